@@ -1,0 +1,42 @@
+"""How thetagate tells its user about a mistake, or about something worth knowing."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+notices = logging.getLogger("thetagate")
+
+
+class CircuitError(ValueError):
+    """A mistake in what the user gave. Any other exception is a fault in thetagate."""
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put `place`, such as a file name, in front of any mistake found in the block."""
+    try:
+        yield
+    except CircuitError as error:
+        raise CircuitError(f"{place}: {error}") from None
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """Return the end of a message: the known name nearest to `name`, else some known names."""
+    from difflib import get_close_matches
+
+    known = list(known)
+    by_lower_case = {candidate.lower(): candidate for candidate in reversed(known)}
+    if nearest := get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.5):
+        return f"did you mean {by_lower_case[nearest[0]]!r}?"
+    return f"choose from {listing(known)}" if known else "there are none"
+
+
+def listing(names: Iterable[str], most: int = 12) -> str:
+    """Join names with commas, cutting a long list short."""
+    names = list(names)
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")

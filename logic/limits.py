@@ -1,0 +1,25 @@
+"""The sizes past which work is refused before it starts. docs/limits.md explains each."""
+
+from .errors import CircuitError
+
+NEURONS = 4_000_000
+WIRES = 20_000_000
+PORTS = 4_000_000
+WEIGHT = 1e100  # with VALUE, keeps every weighted sum finite
+VALUE = 1e30
+TABLE_ROWS = 2**24
+TABLE_CELLS = 2**32
+THETA_ENTRIES = 10_000_000
+TRAINING_EPOCH = 2**28  # rows × weights
+TRAINING_WEIGHTS = 2**26  # runs × weights
+
+
+def check(count: int, limit: int, things: str, fix: str) -> None:
+    if count > limit:
+        shown = f"{count:,}" if count < 2**50 else f"2^{count.bit_length() - 1} or more"
+        raise CircuitError(f"this needs {shown} {things}, and the limit is {limit:,}; {fix}")
+
+
+def check_size(neurons: int, wires: int) -> None:
+    check(neurons, NEURONS, "neurons", "use a smaller circuit")
+    check(wires, WIRES, "wires", "use a smaller circuit")

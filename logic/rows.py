@@ -1,0 +1,88 @@
+"""Rows of inputs. They count up in binary, with the first input as the most significant bit."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import limits
+from .errors import CircuitError
+
+Bits = NDArray[np.uint8]
+
+
+def to_bits(numbers: Sequence[int] | NDArray, width: int) -> Bits:
+    """Return shape (numbers, width): each number's binary digits, highest first."""
+    if width <= 64:
+        octets = np.asarray(numbers, ">u8").view(np.uint8).reshape(-1, 8)
+    else:
+        size = -(-width // 8)
+        joined = b"".join(int(number).to_bytes(size) for number in numbers)
+        octets = np.frombuffer(joined, np.uint8).reshape(-1, size)
+    used = -(-width // 8)
+    return np.unpackbits(octets[:, octets.shape[1] - used :], axis=1)[:, 8 * used - width :]
+
+
+def to_numbers(bits: Bits) -> NDArray:
+    """The inverse of `to_bits`. Numbers past 64 bits are Python integers."""
+    width = bits.shape[1]
+    octets = np.packbits(np.pad(bits, ((0, 0), (-width % 64, 0))), axis=1)
+    if width <= 64:
+        return np.ascontiguousarray(octets).view(">u8")[:, 0].astype(np.uint64)
+    return np.array([int.from_bytes(row.tobytes()) for row in octets], object)
+
+
+def narrowed(values: NDArray) -> NDArray:
+    """Return values that are all 0 or 1 as bits, and any others as they are."""
+    return values.astype(np.uint8) if ((values == 0) | (values == 1)).all() else values
+
+
+class Rows:
+    """Every row of `width` inputs, or a sample of distinct ones, made a slice at a time.
+
+    `fixed` holds some inputs, by position, at one value.
+    """
+
+    def __init__(
+        self,
+        width: int,
+        fixed: Mapping[int, float] | None = None,
+        sample: int | None = None,
+        seed: int = 0,
+    ) -> None:
+        fixed = fixed or {}
+        self._free = [position for position in range(width) if position not in fixed]
+        self._template = narrowed(np.array([fixed.get(i, 0.0) for i in range(width)]))
+        self._seed = seed
+        self.count: int = 2 ** len(self._free)
+        self._sampled = sample is not None and sample < self.count
+        if sample is not None:
+            if sample < 1 or seed < 0:
+                raise CircuitError("a sample needs at least one row, and a seed of 0 or more")
+            self.count = min(sample, self.count)
+        self._sample: NDArray | None = None
+
+    def __getitem__(self, span: slice) -> NDArray:
+        """Return shape (rows, width): uint8, or float64 if an input is fixed between 0 and 1."""
+        free = len(self._free)
+        if not self._sampled:
+            bits = to_bits(np.arange(*span.indices(self.count)), free)
+        else:
+            if self._sample is None:
+                self._sample = self._draw()
+            chosen = self._sample[span]
+            bits = to_bits(chosen, free) if chosen.ndim == 1 else np.unpackbits(chosen, 1, free)
+        if free == len(self._template):
+            return bits
+        rows = np.tile(self._template, (len(bits), 1))
+        rows[:, self._free] = bits
+        return rows
+
+    def _draw(self) -> NDArray:
+        """Return row numbers in order or, where rows are too many ever to repeat, packed bits."""
+        limits.check(self.count, limits.TABLE_ROWS, "rows", "take a smaller --sample")
+        rng, free = np.random.default_rng(self._seed), len(self._free)
+        if free < 63:
+            return np.sort(rng.choice(2**free, self.count, replace=False, shuffle=False))
+        packed = rng.integers(256, size=(self.count, -(-free // 8)), dtype=np.uint8)
+        return packed[np.argsort(packed[:, :8].copy().view(">u8")[:, 0])]

@@ -1,0 +1,103 @@
+"""Tables that print, display themselves in notebooks and convert to arrays."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from .errors import CircuitError, suggest
+from .render import Block, Column, render
+from .rows import Bits, Rows
+
+_BLOCK_CELLS = 2**21
+_GLANCE_ROWS = 256
+
+
+class Table:
+    """Columns over `count` rows. `block` computes a slice of the rows whenever one is read."""
+
+    def __init__(
+        self, columns: Sequence[Column], count: int, block: Callable[[slice], Block]
+    ) -> None:
+        self.columns = list(columns)
+        self.count = count
+        self._block = block
+
+    @staticmethod
+    def of(columns: Sequence[Column], rows: Sequence[Sequence[Any]]) -> "Table":
+        """Make a table from rows of text and numbers."""
+        parts = [
+            np.array(cells, object if isinstance(cells[0], str) else None)[:, None]
+            for cells in zip(*rows, strict=True)
+        ] or [np.empty((0, len(columns)))]
+        return Table(columns, len(rows), lambda span: [part[span] for part in parts])
+
+    def __len__(self) -> int:
+        return self.count
+
+    def blocks(self, most: int | None = None) -> Iterator[Block]:
+        """Yield the rows, or the first `most`, in pieces of bounded size."""
+        count = self.count if most is None else min(most, self.count)
+        step = max(64, _BLOCK_CELLS // max(1, len(self.columns)))
+        for start in range(0, max(1, count), step):
+            yield self._block(slice(start, min(count, start + step)))
+
+    def render(self, format: str = "text") -> str:
+        """Return the whole table as text, csv, markdown, latex, html or json."""
+        return "".join(render(self.columns, self.blocks(), format))
+
+    def __getitem__(self, name: str) -> NDArray:
+        """Return a column. An output is preferred to an input of the same name."""
+        position = {column.name: index for index, column in enumerate(self.columns)}
+        if name not in position:
+            raise CircuitError(f"there is no column {name!r}; {suggest(name, position)}")
+        pieces = ([values for part in block for values in part.T] for block in self.blocks())
+        return np.concatenate([columns[position[name]].copy() for columns in pieces])
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray:
+        """Return every column, as shape (rows, columns)."""
+        return np.asarray(np.vstack([np.hstack(block) for block in self.blocks()]), dtype)
+
+    def __str__(self) -> str:
+        return self.render().rstrip("\n")
+
+    def _glance(self, format: str) -> str:
+        rest = f"... {self.count - _GLANCE_ROWS:,} more rows" if self.count > _GLANCE_ROWS else ""
+        return ("".join(render(self.columns, self.blocks(_GLANCE_ROWS), format)) + rest).rstrip()
+
+    def __repr__(self) -> str:
+        return self._glance("text")
+
+    def _repr_html_(self) -> str:
+        return self._glance("html")
+
+
+class TruthTable(Table):
+    """Every row of a Boolean function, held at one bit per output and row.
+
+    `packed` is uint8 of shape (outputs, ceil(rows / 8)), with row 0 in the highest bit.
+    """
+
+    def __init__(self, inputs: Sequence[str], outputs: Sequence[str], packed: Bits) -> None:
+        self.inputs, self.outputs, self.packed = list(inputs), list(outputs), packed
+        columns = [Column(name, "inputs") for name in inputs]
+        columns += [Column(name, "outputs") for name in outputs]
+        super().__init__(columns, 2 ** len(inputs), self._rows)
+
+    def _rows(self, span: slice) -> Block:
+        bits = np.unpackbits(self.packed[:, span.start // 8 : -(-span.stop // 8)], axis=1)
+        outputs = bits[:, span.start % 8 :][:, : span.stop - span.start].T
+        return [Rows(len(self.inputs))[span], outputs]
+
+    def to_arrays(self) -> tuple[Bits, Bits]:
+        """Return the inputs and the outputs, as shapes (rows, inputs) and (rows, outputs)."""
+        inputs, outputs = self._rows(slice(0, self.count))
+        return inputs, outputs
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, TruthTable)
+            and self.columns == other.columns
+            and np.array_equal(self.packed, other.packed)
+        )
