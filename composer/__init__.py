@@ -1,0 +1,17 @@
+"""Wire neurons and gates into circuits."""
+
+from .circuit import Circuit, Wire
+from .expression import from_expression
+from .generators import GENERATORS, generate
+from .layers import Layer, from_theta, layers
+
+__all__ = [
+    "GENERATORS",
+    "Circuit",
+    "Layer",
+    "Wire",
+    "from_expression",
+    "from_theta",
+    "generate",
+    "layers",
+]

@@ -1,0 +1,199 @@
+"""A circuit: neurons wired together in a networkx graph."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import networkx as nx
+
+from ..gates import Gate, Neuron
+from ..gates.library import needs_strong_inputs, strengthened
+from ..logic import CircuitError, Ports
+from ..logic.errors import counted, listing, suggest
+from ..logic.ports import check_name, expand
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Wire = str  # the name of the input or neuron that drives it
+
+
+class Circuit:
+    """Inputs, neurons and outputs.
+
+    `graph` has a node for each input and each neuron, always after the nodes that feed it.
+    A neuron's node has a "bias" and a "gate" (such as "AND", or "" for your own weights),
+    and each edge has a "weight". Outputs have names of their own: `drivers` gives each one's wire.
+    """
+
+    def __init__(self, name: str = "circuit", description: str = "") -> None:
+        self.name = name
+        self.description = description
+        self.graph: nx.DiGraph[Wire] = nx.DiGraph()
+        self.inputs = Ports()
+        self.outputs = Ports()
+        self.drivers: dict[str, Wire] = {}
+        self.care: Circuit | None = None  # same ports; its 0s mark the outputs that do not matter
+        self.reserved: Collection[str] = ()  # names that `fresh` must leave for later gates
+        self._numbers: Counter[str] = Counter()
+
+    def add_inputs(self, *names: str) -> list[Wire]:
+        """Add inputs and return their wires. A name such as `a[3:0]` adds a bus."""
+        wires: list[Wire] = []
+        for name in names:
+            check_name(name)
+            for wire in expand(name):
+                self._check_unused(wire)
+            added = self.inputs.declare(name)
+            self.graph.add_nodes_from(added)
+            wires += added
+        return wires
+
+    def add(self, part: "Gate | Neuron | Circuit", *inputs: Wire, name: str | None = None) -> Wire:
+        """Add a gate, a neuron or a circuit with one output, and return its output wire."""
+        if isinstance(part, Circuit):
+            if len(part.outputs) != 1:
+                raise CircuitError(f"{part.name} has {len(part.outputs)} outputs; use add_circuit")
+            return self.add_circuit(part, *inputs, name=name)[part.outputs[0]]
+        self._check_wires(inputs)
+        if name is not None:
+            check_name(name)
+            self._check_unused(name)
+        if isinstance(part, Neuron):
+            part.check_fan_in(len(inputs))
+            return self._place(name or self._numbered(part), part, inputs)
+        *helpers, last = part.steps(len(inputs))
+        wires = list(inputs)
+        for neuron, sources in helpers:
+            helper = self._numbered(neuron, f"{name}." if name else "")
+            wires.append(self._place(helper, neuron, [wires[i] for i in sources]))
+        name = name or self._numbered(last.neuron)
+        return self._place(name, last.neuron, [wires[i] for i in last.wires])
+
+    def add_circuit(
+        self, part: "Circuit", *inputs: Wire, name: str | None = None
+    ) -> dict[str, Wire]:
+        """Add a copy of a circuit, and return the wire of each of its outputs."""
+        check_ports(part.name, part.inputs, len(inputs))
+        self._check_wires(inputs)
+        if name is None:
+            self._numbers[part.name] += 1
+            name = f"{part.name}{self._numbers[part.name]}"
+        check_name(name)
+        copies = dict(zip(part.inputs, inputs, strict=True))
+        for wire, neuron, sources in list(part.neurons()):
+            copy = self.fresh(f"{name}.{wire}")
+            copies[wire] = self._place(copy, neuron, [copies[source] for source in sources])
+        return {output: copies[wire] for output, wire in part.drivers.items()}
+
+    def add_output(self, name: str, *wires: Wire) -> None:
+        """Make a wire an output. A name such as `sum[4:0]` takes a wire for each bit."""
+        self._check_wires(wires)
+        self.drivers.update(zip(self.outputs.declare(name, wires), wires, strict=True))
+
+    @property
+    def neuron_count(self) -> int:
+        return len(self.graph) - len(self.inputs)
+
+    @property
+    def wire_count(self) -> int:
+        return sum(len(targets) for _, targets in self.graph.adjacency())
+
+    def neuron(self, wire: Wire) -> Neuron:
+        """Return the neuron on a wire, with its weights in the order of `graph.pred[wire]`."""
+        self._check_wires([wire])
+        if not (node := self.graph.nodes[wire]):
+            raise CircuitError(f"{wire!r} is an input, not a neuron")
+        weights = [edge["weight"] for edge in self.graph.pred[wire].values()]
+        return Neuron(weights, node["bias"], node["gate"])
+
+    def neurons(self) -> Iterator[tuple[Wire, Neuron, list[Wire]]]:
+        """Yield each neuron's wire, the neuron and its inputs, always after those that feed it."""
+        seen: dict[tuple[Any, ...], Neuron] = {}
+        for wire, edges in self.graph.reverse(copy=False).adjacency():
+            if node := self.graph.nodes[wire]:
+                key = tuple([edge["weight"] for edge in edges.values()]), node["bias"], node["gate"]
+                yield wire, seen.get(key) or seen.setdefault(key, Neuron(*key)), list(edges)
+
+    def levels(self) -> dict[Wire, int]:
+        """Return each wire's depth: 0 for an input, and for a neuron 1 more than any that feeds it."""
+        levels = dict.fromkeys(self.inputs, 0)
+        depth_of = levels.__getitem__
+        for wire, sources in self.graph.reverse(copy=False).adjacency():
+            if sources:
+                levels[wire] = 1 + max(map(depth_of, sources))
+            else:
+                levels.setdefault(wire, 1)
+        return levels
+
+    def scaled(self, factor: float) -> "Circuit":
+        """Return a copy with every weight and bias multiplied by `factor`."""
+        neurons = [(wire, n.scaled(factor), sources) for wire, n, sources in self.neurons()]
+        return self.with_neurons(neurons)
+
+    def with_neurons(self, neurons: Sequence[tuple[Wire, Neuron, Sequence[Wire]]]) -> "Circuit":
+        """Return a circuit with these ports, and exactly the given neurons in place of its own."""
+        other = Circuit(self.name, self.description)
+        other.inputs, other.outputs = self.inputs.copy(), self.outputs.copy()
+        other.drivers, other.care = dict(self.drivers), self.care
+        other.graph.add_nodes_from(self.inputs)
+        for wire, neuron, sources in neurons:
+            other._write(wire, neuron, sources)
+        return other
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the network diagram."""
+        from ..plots import diagram
+
+        return diagram(self, ax)
+
+    def fresh(self, name: str) -> str:
+        """Return `name` or, if that is taken, a name like it."""
+        candidate = name
+        while candidate in self.graph or candidate in self.reserved:
+            self._numbers[name] += 1
+            candidate = f"{name}_{self._numbers[name] + 1}"
+        return candidate
+
+    def __repr__(self) -> str:
+        neurons = counted(self.neuron_count, "neuron")
+        ports = f"{counted(len(self.inputs), 'input')}, {counted(len(self.outputs), 'output')}"
+        return f"<Circuit {self.name!r}: {ports}, {neurons}>"
+
+    def _numbered(self, neuron: Neuron, prefix: str = "") -> str:
+        stem = prefix + (neuron.gate.lower() if neuron.gate.isalpha() else "n")
+        self._numbers[stem] = number = self._numbers.get(stem, 0) + 1
+        return self.fresh(f"{stem}{number}")
+
+    def _place(self, wire: Wire, neuron: Neuron, sources: Sequence[Wire]) -> Wire:
+        if needs_strong_inputs(neuron):
+            for source in sources:
+                if source not in self.inputs.position:
+                    feeds = list(self.graph.pred[source])
+                    self._write(source, strengthened(self.neuron(source)), feeds)
+        self._write(wire, neuron, sources)
+        return wire
+
+    def _write(self, wire: Wire, neuron: Neuron, sources: Sequence[Wire]) -> None:
+        weights: dict[Wire, float] = {}
+        for source, weight in zip(sources, neuron.weights, strict=True):
+            # A wire given twice adds its weights.
+            weights[source] = weights[source] + weight if source in weights else weight
+        self.graph.add_node(wire, bias=neuron.bias, gate=neuron.gate)
+        for source, weight in weights.items():
+            self.graph.add_edge(source, wire, weight=weight)
+
+    def _check_wires(self, wires: Sequence[Wire]) -> None:
+        for wire in wires:
+            if wire not in self.graph:
+                raise CircuitError(f"there is no wire {wire!r}; {suggest(str(wire), self.graph)}")
+
+    def _check_unused(self, name: str) -> None:
+        if name in self.graph:
+            raise CircuitError(f"{name!r} is declared twice; rename or remove one")
+
+
+def check_ports(name: str, inputs: Ports, given: int) -> None:
+    if given != len(inputs):
+        wanted = f"{counted(len(inputs), 'input')} ({listing(inputs.ranges())})"
+        raise CircuitError(f"{name} takes {wanted}, not {given:,}")

@@ -1,0 +1,78 @@
+"""Boolean expressions, such as `a ^ b` and `MAJ(a, b, c)`, as gates."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..gates import BUF, Gate
+from ..gates.gate import Add
+from ..logic import CircuitError
+from ..logic.errors import listing
+from ..logic.ports import expand, natural_key
+from .circuit import Circuit
+from .grammar import NAME, RANGE, WORDS, Tree, parse_tree
+
+_OPERAND = re.compile(rf"({NAME})({RANGE})?(\s*\()?")
+
+
+class Expression(NamedTuple):
+    """A gate, and the names of the wires that it reads: one for each time that a name is used."""
+
+    gate: Gate
+    inputs: list[str]
+
+
+def parse(text: str) -> Expression:
+    """Read an expression. Those that differ only in their names are parsed once, and share a gate."""
+    names: list[str] = []
+
+    def anonymous(match: re.Match[str]) -> str:
+        name, bits, call = match.groups("")
+        if call or (name.lower() in WORDS and not bits):
+            return match[0]
+        name = name.strip('"')
+        names.extend(expand(name + bits) if bits else [name])
+        return f" v{bits} "
+
+    try:
+        return Expression(_gate(_OPERAND.sub(anonymous, text)), names)
+    except CircuitError:
+        parse_tree(text)  # raises the same error, pointing into the user's own text
+        raise
+
+
+def from_expression(text: str, inputs: Sequence[str] | None = None) -> Circuit:
+    """Make a circuit with the output `out`. Inputs sort naturally unless `inputs` orders them."""
+    gate, used = parse(text)
+    circuit = Circuit(" ".join(text.split()))
+    circuit.add_inputs(*(sorted(set(used), key=natural_key) if inputs is None else inputs))
+    if missing := [name for name in dict.fromkeys(used) if name not in circuit.graph]:
+        raise CircuitError(f"the expression also uses {listing(missing)}; list every input")
+    circuit.add_output("out", circuit.add(gate, *used, name=circuit.fresh("out")))
+    return circuit
+
+
+@lru_cache(maxsize=4096)
+def _gate(text: str) -> Gate:
+    tree = parse_tree(text)
+    if tree is None:
+        return BUF
+    # Reversed, this walk lists operands from left to right, each before its operator.
+    postfix: list[Tree] = []
+    pending: list[Tree] = [tree]
+    while pending:
+        postfix.append(node := pending.pop())
+        pending += node[1] if node else ()
+
+    def schematic(add: Add, *wires: int) -> int:
+        unread, stack = iter(wires), []
+        for node in reversed(postfix):
+            if node is None:
+                stack.append(next(unread))
+            else:
+                start = len(stack) - len(node[1])
+                stack[start:] = [add(node[0], *stack[start:])]
+        return stack[0]
+
+    return Gate("the expression, which reads single wires,", "", schematic, postfix.count(None))
