@@ -1,0 +1,43 @@
+"""What a name such as `MAJ:5`, `xnor` or `adder:8` stands for."""
+
+import re
+from pathlib import Path
+
+from ..circuits import BUNDLED
+from ..composer import GENERATORS, Circuit, generate
+from ..gates import GATES, Gate
+from ..logic import CircuitError, limits
+
+_SIZED = re.compile(r"([A-Za-z_]+)(?::([0-9]{1,18})(?::(\w+))?)?")
+
+NAMES = [*BUNDLED, *GATES, *(f"{name}:4" for name in GENERATORS)]
+
+
+def gate_circuit(gate: Gate, fan_in: int) -> Circuit:
+    """Make a circuit of one gate, with the inputs x1, x2, ... and the output `out`."""
+    limits.check_size(fan_in, fan_in)
+    circuit = Circuit(gate.name if fan_in == gate.usual_fan_in else f"{gate.name}:{fan_in}")
+    circuit.description = gate.meaning
+    inputs = circuit.add_inputs(*(f"x{number + 1}" for number in range(fan_in)))
+    circuit.add_output("out", circuit.add(gate, *inputs, name="out"))
+    return circuit
+
+
+def sized(text: str) -> Circuit | None:
+    """Make the gate (`nor`, `MAJ:5`) or generated circuit (`adder:8`) that `text` names, if any."""
+    name, width, style = match.groups() if (match := _SIZED.fullmatch(text)) else ("", None, None)
+    if name.lower() in GENERATORS and width:  # before the gates: mux:2 is the generator
+        return generate(name.lower(), int(width), style)
+    if (gate := GATES.get(name.upper())) and not style:
+        return gate_circuit(gate, int(width) if width else gate.usual_fan_in)
+    if (name := text.partition(":")[0].lower()) in GENERATORS:
+        raise CircuitError(f"{name} needs a whole number as its width, as in {name}:4")
+    return None
+
+
+def files_beside(path: Path) -> list[str]:
+    """Return the names of the circuit files in the folder where `path` was looked for."""
+    try:
+        return [file.name for file in path.parent.iterdir() if file.suffix.lower() == ".json"]
+    except (OSError, ValueError):
+        return []

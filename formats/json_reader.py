@@ -1,0 +1,141 @@
+"""Read circuit files, and the files that they use as subcircuits."""
+
+import os
+from collections import ChainMap
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec import UNSET
+
+from ..circuits import BUNDLED
+from ..composer import Circuit, from_theta
+from ..composer.expression import parse
+from ..composer.netlist import Instance, Netlist
+from ..composer.order import needed_first
+from ..gates import GATES, Gate, Neuron
+from ..logic import CircuitError
+from ..logic.errors import located, suggest
+from . import builtin
+from .files import reading
+from .json_schema import CircuitFile, GateEntry, Wires, decode
+
+
+@dataclass(eq=False)
+class _Definition:
+    """One circuit of a file: the main one, or one under "define" or "care"."""
+
+    name: str
+    place: str  # for messages
+    content: CircuitFile
+    folder: Path
+    scope: ChainMap[str, "_Definition"]
+    types: dict[str, "Gate | Circuit | _Definition"] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.content.define:
+            self.scope = self.scope.new_child()
+        for name, content in self.content.define.items():
+            self.scope[name] = self.inner(name, f"define {name!r}", content)
+
+    def inner(self, name: str, label: str, content: CircuitFile) -> "_Definition":
+        return _Definition(name, f"{self.place}: {label}", content, self.folder, self.scope)
+
+    def __str__(self) -> str:
+        return self.place
+
+
+def read(path: Path) -> Circuit:
+    reader = _Reader()
+    main = reader.open(path)
+    circuit = reader.build(main)
+    if main.content.care is not UNSET:
+        care = main.inner("care", "care", main.content.care)
+        circuit.care = reader.build(care)
+        ours, theirs = ((set(c.inputs), set(c.outputs)) for c in (circuit, circuit.care))
+        if ours != theirs:
+            raise CircuitError(f"{care}: give it the same inputs and outputs as the circuit")
+    return circuit
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._files: dict[Path, _Definition] = {}
+        self._parts: dict[_Definition, Circuit | Netlist] = {}
+
+    def open(self, path: Path) -> _Definition:
+        if (key := path.resolve()) not in self._files:
+            with located(path), reading():
+                content = decode(path.read_bytes())
+            self._files[key] = _Definition(path.stem, str(path), content, path.parent, ChainMap())
+        return self._files[key]
+
+    def build(self, main: _Definition) -> Circuit:
+        loop = "these circuits use each other: {}; none can contain itself"
+        for definition in needed_first([main], self._subcircuits, loop):
+            with located(definition):
+                self._parts[definition] = self._part(definition)
+        part = self._parts[main]
+        circuit = part.build() if isinstance(part, Netlist) else part
+        circuit.name = main.name if main.content.name is UNSET else main.content.name
+        circuit.description = main.content.description
+        return circuit
+
+    def _subcircuits(self, user: _Definition) -> Iterator[_Definition]:
+        """Look up every type that `user` names, and yield those that are yet to be read."""
+        for gate, entry in user.content.gates.items():
+            if isinstance(entry, str) or entry.type is UNSET or entry.type in user.types:
+                continue
+            with located(f"{user}: gate {gate!r}"):
+                user.types[entry.type] = found = self._look_up(entry.type, user)
+            if isinstance(found, _Definition):
+                yield found
+
+    def _look_up(self, name: str, user: _Definition) -> Gate | Circuit | _Definition:
+        if found := user.scope.get(name) or GATES.get(name.upper()):
+            return found
+        if name in BUNDLED:
+            return self.open(BUNDLED[name])
+        if circuit := builtin.sized(name):
+            return circuit
+        if os.path.isfile(path := user.folder / name.replace("\\", "/")):
+            return self.open(path)
+        hint = suggest(name, [*user.scope, *builtin.NAMES, *builtin.files_beside(path)])
+        raise CircuitError(f"type {name!r} is not a gate, a known circuit or a file; {hint}")
+
+    def _part(self, definition: _Definition) -> Circuit | Netlist:
+        content = definition.content
+        if content.theta is not UNSET:
+            if content.gates or not isinstance(content.outputs, list):
+                raise CircuitError('with "theta", leave out "gates" and make "outputs" a list')
+            with located("theta"):
+                return from_theta(content.inputs, content.theta, content.outputs, definition.name)
+        gates: dict[str, Instance] = {}
+        for gate, entry in content.gates.items():
+            try:
+                gates[gate] = self._instance(entry, definition)
+            except CircuitError as error:
+                raise CircuitError(f"gate {gate!r}: {error}") from None
+        if isinstance(content.outputs, list):
+            outputs = [(None, [wire]) for wire in content.outputs]
+        else:
+            outputs = [(name, _listed(wires)) for name, wires in content.outputs.items()]
+        return Netlist(definition.name, content.inputs, gates, outputs)
+
+    def _instance(self, entry: str | GateEntry, user: _Definition) -> Instance:
+        if isinstance(entry, str):
+            return Instance(*parse(entry))
+        if entry.type is not UNSET and entry.weights is UNSET and entry.bias is UNSET:
+            found = user.types[entry.type]
+            part = self._parts[found] if isinstance(found, _Definition) else found
+        elif entry.type is UNSET and entry.weights is not UNSET and entry.bias is not UNSET:
+            part = Neuron(entry.weights, entry.bias)
+        else:
+            raise CircuitError('give either "type", or both "weights" and "bias"')
+        if isinstance(entry.inputs, dict):
+            return Instance(part, {port: _listed(wires) for port, wires in entry.inputs.items()})
+        return Instance(part, _listed(entry.inputs))
+
+
+def _listed(wires: Wires) -> list[str]:
+    return [wires] if isinstance(wires, str) else wires

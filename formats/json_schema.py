@@ -1,0 +1,158 @@
+"""The shape of a circuit file, which serves both to check files and to make the JSON Schema."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import UNSET, Meta, Struct, UnsetType, field
+
+from ..logic import CircuitError
+from ..logic.errors import suggest
+
+Wires = str | list[str]
+
+
+class GateEntry(Struct, forbid_unknown_fields=True):
+    """A gate or subcircuit ("type"), or a neuron of your own ("weights" and "bias")."""
+
+    type: Annotated[
+        str | UnsetType,
+        Meta(description='A key of "define", a gate, a bundled circuit, a generator or a file.'),
+    ] = UNSET
+    inputs: Annotated[
+        Wires | dict[str, Wires],
+        Meta(description="The wires that it reads: in order, or by a subcircuit's port names."),
+    ] = []  # noqa: RUF012 (msgspec copies it)
+    weights: Annotated[list[float] | UnsetType, Meta(description="One per input.")] = UNSET
+    bias: float | UnsetType = UNSET
+
+
+class CircuitFile(Struct, forbid_unknown_fields=True):
+    """A thetagate circuit."""
+
+    inputs: Annotated[list[str], Meta(description="Names, or buses such as a[3:0], in order.")]
+    outputs: Annotated[
+        list[str] | dict[str, Wires], Meta(description="Wires, or the wire for each output name.")
+    ]
+    gates: Annotated[
+        dict[str, str | GateEntry],
+        Meta(description='By name, in any order. Text is an expression, such as "a ^ b".'),
+    ] = {}  # noqa: RUF012
+    theta: Annotated[
+        list[list[list[float]]] | UnsetType,
+        Meta(description='In place of "gates": a matrix per layer, a row per neuron, bias first.'),
+    ] = UNSET
+    define: Annotated[
+        dict[str, "CircuitFile"], Meta(description='Subcircuits, by the name that "type" gives.')
+    ] = {}  # noqa: RUF012
+    care: Annotated[
+        "CircuitFile | UnsetType",
+        Meta(description="A circuit with the same ports, which is 0 where an output is ignored."),
+    ] = UNSET
+    name: str | UnsetType = UNSET
+    description: str = ""
+    version: Literal[1] = 1
+    schema: str | UnsetType = field(name="$schema", default=UNSET)
+
+
+def schema() -> dict[str, Any]:
+    """Return the JSON Schema of circuit files, for editors."""
+    dialect = "https://json-schema.org/draft/2020-12/schema"
+    return {"$schema": dialect, **msgspec.json.schema(CircuitFile)}
+
+
+def decode(content: bytes) -> CircuitFile:
+    """Parse a circuit file, and check its keys and types."""
+    repeats: list[tuple[dict[str, Any], str]] = []
+
+    def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        members = dict(pairs)
+        if len(members) < len(pairs):
+            unseen = dict(members)
+            repeats.append((members, next(k for k, _ in pairs if unseen.pop(k, UNSET) is UNSET)))
+        return members
+
+    try:
+        document = json.loads(content, object_pairs_hook=as_object, parse_int=_number)
+        for place, members in _objects(document, "") if repeats else ():
+            for key in (key for repeated, key in repeats if repeated is members):
+                raise CircuitError(f"{place}{key!r} is given twice; rename or remove one")
+        return msgspec.convert(document, CircuitFile)
+    except json.JSONDecodeError as error:
+        raise CircuitError(_syntax_message(error)) from None
+    except msgspec.ValidationError:
+        raise CircuitError(_shape_message(document, CircuitFile)) from None  # pyright: ignore[reportPossiblyUnboundVariable]
+    except RecursionError:
+        raise CircuitError('it is nested too deeply; list subcircuits in one "define"') from None
+
+
+def _number(digits: str) -> float:
+    return int(digits) if len(digits) < 18 else float(digits)
+
+
+def _objects(value: Any, place: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    if isinstance(value, dict):
+        yield place, value
+    if isinstance(value, dict | list):
+        for key, member in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _objects(member, f"{place}{key}: ")
+
+
+def _syntax_message(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if not error.doc.strip():
+        return 'the file is empty; a circuit needs "inputs", "gates" and "outputs"'
+    if not rest.strip():
+        cause = "the file ends early; close every { and ["
+    elif re.match(r",\s*[]}]", before[-1:] + rest) or re.match(r",\s*[]}]", rest):
+        cause = "JSON allows no comma before a closing bracket; remove it"
+    elif rest.startswith(("//", "/*", "#")):
+        cause = 'JSON has no comments; remove it, or use "description"'
+    elif rest[0] in "'‘’“”„":
+        cause = 'JSON takes only straight double quotes (")'
+    elif rest[0].isspace() and not rest[0].isascii():
+        cause = "this is a special space, as copied from a web page; type a plain one"
+    else:
+        cause = f"this is not valid JSON ({error.msg.removesuffix(' at').lower()})"
+    return f"line {error.lineno}, column {error.colno}: {cause}"
+
+
+def _shape_message(value: Any, shape: type[Struct]) -> str:
+    """Say what is wrong with `value`, naming the keys that msgspec leaves out of its paths."""
+    keys = [info.encode_name for info in msgspec.structs.fields(shape)]
+    if isinstance(value, dict):
+        if shape is CircuitFile and value.get("version", 1) != 1:
+            return f'"version" is {value["version"]!r}, and this thetagate reads 1; upgrade it'
+        for key in (key for key in value if key not in keys):
+            return f"unknown key {key!r}; {suggest(key, keys)}"
+        inner = [("care", value["care"], CircuitFile)] if "care" in value else []
+        for key, label, kind in ("gates", "gate", GateEntry), ("define", "define", CircuitFile):
+            if isinstance(members := value.get(key), dict):
+                inner += [(f"{label} {name!r}", member, kind) for name, member in members.items()]
+        for place, member, kind in inner:
+            if kind is GateEntry and isinstance(member, str):
+                continue
+            if message := _shape_message(member, kind):
+                return f"{place}: {message}"
+    try:
+        msgspec.convert(value, shape)
+    except msgspec.ValidationError as error:
+        cause, _, place = str(error).partition(" - at `$.")
+        cause = re.sub(r"Object missing required field `(.*)`", r'"\1" is missing; add it', cause)
+        for word, plain in _PLAIN_WORDS.items():
+            cause = re.sub(rf"\b{word}\b", plain, cause)
+        return (f"{place.rstrip('`')}: " if place else "") + cause.replace("`", "")
+    return ""
+
+
+_PLAIN_WORDS = {
+    "Expected": "expected",
+    "str": "text in quotes",
+    "int": "a number",
+    "float": "a number",
+    "bool": "true or false",
+    "array": "a [list]",
+    "object": "an {object}",
+}
