@@ -1,0 +1,89 @@
+"""Names and numbers as text on a picture: spelled exactly, measured, and drawn without warnings."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from matplotlib.backend_bases import RendererBase
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.ft2font import FT2Font
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox
+
+FONT = "DejaVu Sans"  # comes with matplotlib, so text is the same size everywhere
+INK = "#1a1a1a"
+
+
+class Label(Text):
+    """Text that is never read as mathematics, and that finds fonts for other scripts."""
+
+    def __init__(self, x: float, y: float, text: str, **style: Any) -> None:
+        fallbacks = dict.fromkeys(filter(None, map(family_with, text)))
+        families = list(dict.fromkeys([FONT, *fallbacks, "sans-serif"]))
+        style = {"color": INK, "family": families, **style}
+        super().__init__(x, y, text, parse_math=False, usetex=False, **style)
+
+    def draw(self, renderer: RendererBase) -> None:
+        with self._quietly():
+            super().draw(renderer)
+
+    def get_window_extent(self, *args: Any, **kwargs: Any) -> Bbox:
+        with self._quietly():
+            return super().get_window_extent(*args, **kwargs)
+
+    @contextmanager
+    def _quietly(self) -> Iterator[None]:
+        if self.get_text().isascii():
+            yield
+            return
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+            yield
+
+
+def shown(name: str, most: int = 24) -> str:
+    """Return a name on one line, cut in the middle if long, since names often differ at the end."""
+    name = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in name)
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
+
+
+def number(value: float) -> str:
+    """Return three significant digits, or all those before the point up to six."""
+    digits = f"{value:.0f}" if 100 <= abs(value) < 1e6 else f"{value + 0.0:.3g}"
+    return digits.replace("-", "−")
+
+
+def width(text: str, size: float) -> float:
+    """Return the width of a line of text, in the units of its font size."""
+    return size * sum(map(_advance, text))
+
+
+@cache
+def family_with(character: str) -> str | None:
+    """Return an installed font family that has this character, if there is one."""
+    if _font().get_char_index(ord(character)):
+        return FONT
+    for entry in sorted(fontManager.ttflist, key=lambda entry: entry.name):
+        # Last Resort claims every character, and draws each as a box.
+        plain = entry.style == "normal" and entry.weight == 400 and "Last Resort" not in entry.name
+        try:
+            if plain and get_font(entry.fname).get_char_index(ord(character)):
+                return entry.name
+        except (OSError, RuntimeError):  # matplotlib's list of fonts outlives their files
+            continue
+    return None
+
+
+@cache
+def _advance(character: str) -> float:
+    if family_with(character) != FONT:
+        return 1.15  # as wide as an ideograph, or the box that stands in for one
+    font = _font()
+    font.set_size(100, 72)
+    return font.load_char(ord(character)).linearHoriAdvance / 65536 / 100
+
+
+def _font() -> FT2Font:
+    return get_font(findfont(FontProperties(family=[FONT])))
