@@ -16,13 +16,16 @@ from .network import NetworkDiagram
 from .overview import Overview
 from .text import family_with
 
+Picture = NetworkDiagram | Overview
+
 # Past any of these a diagram is a tangle, and its layout takes Graphviz too long.
 MOST_NEURONS = 400
 MOST_WIRES = 1200
 MOST_LEVELS = 50
 MOST_IN_A_COLUMN = 128
 MOST_FAN_IN = 64
-MOST_LANES = 5000
+MOST_LANES = 3000
+MOST_INCHES = 110  # a PNG of a longer diagram has too few pixels for its names
 
 MOST_NOTEBOOK_INCHES = 40
 
@@ -50,8 +53,7 @@ def diagram(circuit: Circuit, ax: Axes | None = None) -> Axes:
 
         width, height = picture.inches
         shrink = min(1, MOST_NOTEBOOK_INCHES / max(width, height))
-        figure = pyplot.figure(figsize=(width * shrink, height * shrink))
-        ax = figure.add_axes(picture.frame)
+        ax = _axes(pyplot.figure(figsize=(width * shrink, height * shrink)), picture)
     picture.draw(ax)
     return ax
 
@@ -64,12 +66,16 @@ def save_diagram(circuit: Circuit, path: FilePath) -> None:
     with replacing(path) as stream, rc_context(_SETTINGS):
         picture = _picture(circuit)
         figure = Figure(figsize=picture.inches)
-        ax = figure.add_axes(picture.frame)
-        picture.draw(ax)
+        picture.draw(ax := _axes(figure, picture))
         figure.savefig(stream, format=suffix[1:], dpi=_dpi(picture.inches), **_FORMATS[suffix])
     letters = sorted({letter for text in ax.texts for letter in text.get_text()})
     if suffix != ".svg" and (missing := [letter for letter in letters if not family_with(letter)]):
         notices.info(f"no installed font has {listing(missing)}; install one, or save as .svg")
+
+
+def _axes(figure: Figure, picture: Picture) -> Axes:
+    figure.set_layout_engine("none")  # one chosen in rcParams would warn about these fixed axes
+    return figure.add_axes(picture.frame)
 
 
 def _dpi(inches: tuple[float, float]) -> float:
@@ -78,10 +84,12 @@ def _dpi(inches: tuple[float, float]) -> float:
     return min(max(2000 // longer, 90), 240, 6000 // longer)
 
 
-def _picture(circuit: Circuit) -> NetworkDiagram | Overview:
+def _picture(circuit: Circuit) -> Picture:
     levels = circuit.levels()
-    reason = _too_large(circuit, levels)
-    picture = Overview(circuit, levels, reason) if reason else NetworkDiagram(circuit)
+    if reason := _too_large(circuit, levels):
+        picture = Overview(circuit, levels, reason)
+    elif max((picture := NetworkDiagram(circuit)).inches) > MOST_INCHES:
+        picture = Overview(circuit, levels, f"over {MOST_INCHES} inches across")
     if picture.note:
         notices.info(picture.note)
     return picture

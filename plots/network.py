@@ -14,6 +14,7 @@ from .weights import Tag, place_weights
 
 MOST_WEIGHTS = 320  # biases included
 MOST_WEIGHTS_IN_A_GAP = 100
+MOST_WEIGHTED_WIDTH = 6500  # points
 
 _MARGIN = 14.0
 _TITLE_SIZE = 15.0
@@ -88,7 +89,10 @@ def _with_weights(circuit: Circuit) -> tuple[Layout, list[Tag]] | None:
         return None
     layout = lay_out(circuit, weighted=True)
     busiest = max(sum(link.weight is not None for link in gap) for gap in layout.gaps)
-    tags = place_weights(layout) if busiest <= MOST_WEIGHTS_IN_A_GAP else None
+    right = max(map(_right_edge, layout.units), default=0)
+    if busiest > MOST_WEIGHTS_IN_A_GAP or right > MOST_WEIGHTED_WIDTH:
+        return None
+    tags = place_weights(layout)
     return None if tags is None else (layout, tags)
 
 
