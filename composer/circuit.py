@@ -116,7 +116,7 @@ class Circuit:
                 yield wire, seen.get(key) or seen.setdefault(key, Neuron(*key)), list(edges)
 
     def levels(self) -> dict[Wire, int]:
-        """Return each wire's depth: 0 for an input, and for a neuron 1 more than any that feeds it."""
+        """Return each wire's depth: 0 for an input, else 1 more than any wire that feeds it."""
         levels = dict.fromkeys(self.inputs, 0)
         depth_of = levels.__getitem__
         for wire, sources in self.graph.reverse(copy=False).adjacency():

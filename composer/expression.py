@@ -24,7 +24,7 @@ class Expression(NamedTuple):
 
 
 def parse(text: str) -> Expression:
-    """Read an expression. Those that differ only in their names are parsed once, and share a gate."""
+    """Read an expression. Those that differ only in their names are parsed just once."""
     names: list[str] = []
 
     def anonymous(match: re.Match[str]) -> str:

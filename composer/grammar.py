@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from ..gates import AND, GATES, NAND, NOR, NOT, ONE, OR, XNOR, XOR, ZERO, Gate
 from ..logic import CircuitError
-from ..logic.errors import suggest
-from ..logic.ports import CONTROL_CHARACTER, expand
+from ..logic.errors import printable, suggest
+from ..logic.ports import expand
 
 if TYPE_CHECKING:
     from lark import Lark
@@ -94,5 +94,5 @@ def parse_tree(text: str) -> Tree:
         else:
             cause = f"an operator, such as &, is missing before {str(error.token)!r}"
     start = max(0, place - 40)
-    excerpt = CONTROL_CHARACTER.sub(" ", text[start : place + 30])
+    excerpt = printable(text[start : place + 30])
     raise CircuitError(f"column {place + 1}: {cause}\n  {excerpt}\n  {' ' * (place - start)}^")

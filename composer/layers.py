@@ -78,9 +78,8 @@ def from_theta(
     names = [bit for output in outputs for bit in expand(output)]
     if len(theta) == 0 or len(theta[-1]) != len(names):
         rows = counted(len(theta[-1]), "row") if len(theta) else "no rows"
-        raise CircuitError(
-            f"the last matrix has {rows} for {counted(len(names), 'output')}; name one output per row"
-        )
+        wanted = counted(len(names), "output")
+        raise CircuitError(f"the last matrix has {rows} for {wanted}; name one output per row")
     circuit.reserved = set(names)
     for layer, matrix in enumerate(theta, 1):
         if len(matrix) == 0:

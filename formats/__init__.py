@@ -2,5 +2,6 @@
 
 from .json_schema import schema
 from .resolve import FILE_FORMATS, load, save
+from .rows import read_rows
 
-__all__ = ["FILE_FORMATS", "load", "save", "schema"]
+__all__ = ["FILE_FORMATS", "load", "read_rows", "save", "schema"]

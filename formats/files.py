@@ -25,30 +25,44 @@ def reading() -> Iterator[None]:
 
 
 @contextmanager
+def writing(place: object) -> Iterator[None]:
+    """Likewise for a failure to write."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise CircuitError(f"{place}: cannot write it: {error.strerror}") from None
+
+
+def check_destination(path: FilePath, *in_use: FilePath) -> None:
+    """Refuse, before any long work, a path that cannot be written or that is one of `in_use`."""
+    with writing(path):
+        if Path(path).is_dir():
+            raise CircuitError(f"{path} is a folder; name a file")
+        if not (folder := Path(path).parent).is_dir():
+            raise CircuitError(f"{path}: there is no folder {folder}; create it first")
+    if os.path.realpath(path) in [os.path.realpath(other) for other in in_use]:
+        raise CircuitError(f"{path}: this command also uses that file; choose another output")
+
+
+@contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
     """Open a new file that takes the place of `path` only if the block finishes."""
-    path = Path(path)
-    try:
-        if path.exists() and not path.is_file():  # a pipe or a device cannot be swapped
-            with path.open("wb") as stream:
+    check_destination(path)
+    with writing(path):
+        if Path(path).exists() and not Path(path).is_file():  # a pipe or device cannot be swapped
+            with Path(path).open("wb") as stream:
                 yield stream
             return
-        target = path.resolve()
-        if target.exists():
-            target.open("ab").close()  # a read-only file is not to be replaced
+        target = Path(os.path.realpath(path))
         draft = target.with_name(f".thetagate-{os.urandom(6).hex()}.part")
         try:
             with draft.open("xb") as stream:
                 if target.exists():
+                    target.open("ab").close()  # fails for a read-only file, as it should
                     shutil.copymode(target, draft)
                 yield stream
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        cause = (
-            "its folder does not exist" if isinstance(error, FileNotFoundError) else error.strerror
-        )
-        raise CircuitError(f"{path}: cannot write it: {cause}") from None

@@ -98,7 +98,8 @@ class _Reader:
             return self.open(BUNDLED[name])
         if circuit := builtin.sized(name):
             return circuit
-        if os.path.isfile(path := user.folder / name.replace("\\", "/")):
+        path = user.folder / name.replace("\\", "/")
+        if os.path.isfile(path):  # noqa: PTH113 (Path's raises if the name is too long)
             return self.open(path)
         hint = suggest(name, [*user.scope, *builtin.NAMES, *builtin.files_beside(path)])
         raise CircuitError(f"type {name!r} is not a gate, a known circuit or a file; {hint}")

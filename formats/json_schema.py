@@ -24,7 +24,7 @@ class GateEntry(Struct, forbid_unknown_fields=True):
     inputs: Annotated[
         Wires | dict[str, Wires],
         Meta(description="The wires that it reads: in order, or by a subcircuit's port names."),
-    ] = []  # noqa: RUF012 (msgspec copies it)
+    ] = []
     weights: Annotated[list[float] | UnsetType, Meta(description="One per input.")] = UNSET
     bias: float | UnsetType = UNSET
 
@@ -39,14 +39,14 @@ class CircuitFile(Struct, forbid_unknown_fields=True):
     gates: Annotated[
         dict[str, str | GateEntry],
         Meta(description='By name, in any order. Text is an expression, such as "a ^ b".'),
-    ] = {}  # noqa: RUF012
+    ] = {}
     theta: Annotated[
         list[list[list[float]]] | UnsetType,
         Meta(description='In place of "gates": a matrix per layer, a row per neuron, bias first.'),
     ] = UNSET
     define: Annotated[
         dict[str, "CircuitFile"], Meta(description='Subcircuits, by the name that "type" gives.')
-    ] = {}  # noqa: RUF012
+    ] = {}
     care: Annotated[
         "CircuitFile | UnsetType",
         Meta(description="A circuit with the same ports, which is 0 where an output is ignored."),

@@ -50,7 +50,7 @@ def _gate(neuron: Neuron, inputs: list[str]) -> str:
 
 @lru_cache(maxsize=256)
 def _kind(neuron: Neuron, name: str) -> tuple[str, list[int]]:
-    """Spell a neuron as its library gate, if it still is one, with how often that reads each wire."""
+    """Spell a neuron as its library gate, if it still is one, and say how often it reads a wire."""
     if gate := GATES.get(name):
         repeats = [max(1, round(abs(weight) / WEIGHT)) for weight in neuron.weights]
         if sum(repeats) <= 4 * len(repeats) and gate.fan_in in (None, sum(repeats)):

@@ -26,7 +26,7 @@ def load(source: FilePath, inputs: Sequence[str] | None = None) -> Circuit:
     `inputs` orders an expression's inputs.
     """
     text = os.fspath(source)
-    with _collector_paused():
+    with collector_paused():
         if circuit := _named(text, only_file=not isinstance(source, str)):
             if inputs is not None:
                 raise CircuitError(f"{text} has its own inputs; --inputs is for expressions")
@@ -38,7 +38,7 @@ def load(source: FilePath, inputs: Sequence[str] | None = None) -> Circuit:
 def save(circuit: Circuit, path: FilePath) -> None:
     """Write a circuit file. If that fails, a file already there is left as it was."""
     check_suffix(path)
-    with replacing(path) as stream, _collector_paused():
+    with replacing(path) as stream, collector_paused():
         stream.write(json_writer.write(circuit))
 
 
@@ -72,7 +72,7 @@ def _beside(text: str) -> list[str]:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """Python's cycle collector would scan a growing graph again and again, doubling the time."""
     was_running = gc.isenabled()
     gc.disable()

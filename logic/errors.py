@@ -1,10 +1,13 @@
 """How thetagate tells its user about a mistake, or about something worth knowing."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 notices = logging.getLogger("thetagate")
+
+CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class CircuitError(ValueError):
@@ -36,6 +39,11 @@ def listing(names: Iterable[str], most: int = 12) -> str:
     names = list(names)
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
+
+
+def printable(text: str) -> str:
+    """Blank out line breaks, and anything else that a terminal would act on."""
+    return CONTROL_CHARACTER.sub(" ", text)
 
 
 def counted(count: int, noun: str) -> str:

@@ -6,11 +6,10 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from . import limits
-from .errors import CircuitError, counted, listing, notices, suggest
+from .errors import CONTROL_CHARACTER, CircuitError, counted, listing, notices, suggest
 
 _BIT = re.compile(r"(.+)\[(0|[1-9][0-9]{0,17})\]")
 _RANGE = re.compile(r"(.+)\[ *([0-9]{1,18}) *: *([0-9]{1,18}) *\]")
-CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def check_name(name: str) -> None:
@@ -116,7 +115,7 @@ def as_range(bits: list[str]) -> str:
 
 
 def match_ports(ours: list[str], theirs: list[str], kind: str) -> list[int]:
-    """Return the position in `theirs` of each of our ports: by name, or if none is shared, as is."""
+    """Find each of our ports in `theirs`: by name or, if no name is shared, by position."""
     position = {name: index for index, name in enumerate(theirs)}
     if position.keys() == set(ours):
         return [position[name] for name in ours]

@@ -130,7 +130,10 @@ def _is_text(values: NDArray) -> bool:
 
 
 def _cells(values: NDArray, style: Format) -> list[str]:
-    write = style.text if _is_text(values) else style.real if values.dtype.kind == "f" else str
+    if values.dtype == np.float32:  # 0.9, and not 0.89999998
+        return values.astype(str).tolist()
+    real = values.dtype.kind == "f"
+    write: Callable[..., str] = style.text if _is_text(values) else style.real if real else str
     return list(map(write, values.tolist()))
 
 

@@ -32,9 +32,31 @@ def to_numbers(bits: Bits) -> NDArray:
     return np.array([int.from_bytes(row.tobytes()) for row in octets], object)
 
 
-def narrowed(values: NDArray) -> NDArray:
-    """Return values that are all 0 or 1 as bits, and any others as they are."""
-    return values.astype(np.uint8) if ((values == 0) | (values == 1)).all() else values
+def real_columns(rows: NDArray) -> set[int]:
+    """Return the columns that hold anything but 0 and 1."""
+    real = np.zeros(rows.shape[1], bool)
+    step = 2**20 // (1 + rows.shape[1]) + 1
+    for start in range(0, len(rows), step):
+        chunk = rows[start : start + step]
+        real |= ((chunk != 0) & (chunk != 1)).any(axis=0)
+    return set(np.flatnonzero(real).tolist())
+
+
+def narrowed(rows: NDArray) -> NDArray:
+    """Return rows of only 0 and 1 as uint8. Any others stay as they are, unless they are uint8."""
+    if not real_columns(rows):
+        return rows.astype(np.uint8, copy=False)
+    return rows.astype(np.int16) if rows.dtype == np.uint8 else rows
+
+
+def check_values(rows: NDArray, first: int = 0) -> None:
+    """Refuse NaN, infinity and numbers that could overflow. `first` numbers the first row."""
+    limit = np.float64(limits.VALUE)
+    if rows.dtype.kind == "f" and rows.size and not (-limit <= rows.min() and rows.max() <= limit):
+        row, column = np.argwhere(~(np.abs(rows) <= limit))[0]
+        raise CircuitError(
+            f"rows[{first + row}, {column}] is {rows[row, column]}; use a number within ±{limit:g}"
+        )
 
 
 class Rows:
@@ -52,7 +74,7 @@ class Rows:
     ) -> None:
         fixed = fixed or {}
         self._free = [position for position in range(width) if position not in fixed]
-        self._template = narrowed(np.array([fixed.get(i, 0.0) for i in range(width)]))
+        self._template = narrowed(np.array([[fixed.get(i, 0.0) for i in range(width)]]))[0]
         self._seed = seed
         self.count: int = 2 ** len(self._free)
         self._sampled = sample is not None and sample < self.count

@@ -15,14 +15,18 @@ _GLANCE_ROWS = 256
 
 
 class Table:
-    """Columns over `count` rows. `block` computes a slice of the rows whenever one is read."""
+    """Columns over `count` rows. `block` computes a slice of the rows whenever one is read.
+
+    `width` is the number of values that a row takes to compute, if that is more than it shows.
+    """
 
     def __init__(
-        self, columns: Sequence[Column], count: int, block: Callable[[slice], Block]
+        self, columns: Sequence[Column], count: int, block: Callable[[slice], Block], width: int = 1
     ) -> None:
         self.columns = list(columns)
         self.count = count
         self._block = block
+        self._step = 64 * max(1, _BLOCK_CELLS // 64 // max(width, len(columns), 1))
 
     @staticmethod
     def of(columns: Sequence[Column], rows: Sequence[Sequence[Any]]) -> "Table":
@@ -39,9 +43,8 @@ class Table:
     def blocks(self, most: int | None = None) -> Iterator[Block]:
         """Yield the rows, or the first `most`, in pieces of bounded size."""
         count = self.count if most is None else min(most, self.count)
-        step = max(64, _BLOCK_CELLS // max(1, len(self.columns)))
-        for start in range(0, max(1, count), step):
-            yield self._block(slice(start, min(count, start + step)))
+        for start in range(0, max(1, count), self._step):
+            yield self._block(slice(start, min(count, start + self._step)))
 
     def render(self, format: str = "text") -> str:
         """Return the whole table as text, csv, markdown, latex, html or json."""

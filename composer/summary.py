@@ -1,0 +1,95 @@
+"""Describe a circuit, as data and as text."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+from ..gates import Neuron
+from ..logic import Table
+from ..logic.errors import counted, listing, printable
+from ..logic.render import Column
+from .circuit import Circuit
+from .layers import layers
+
+_MOST_NEURONS, _MOST_TERMS = 200, 16
+
+
+def formula(neuron: Neuron, sources: Sequence[str], digits: int = 6) -> str:
+    """Write a neuron's z, bias first: `-30 + 20 x1 + 20 x2`."""
+    terms = [
+        f" {'-' if weight < 0 else '+'} {abs(weight):.{digits}g} {source}"
+        for weight, source in islice(zip(neuron.weights, sources, strict=True), _MOST_TERMS)
+    ]
+    rest = f" + {len(sources) - len(terms):,} more" if len(sources) > len(terms) else ""
+    return f"{neuron.bias:.{digits}g}{''.join(terms)}{rest}"
+
+
+def neuron_records(circuit: Circuit) -> dict[str, dict[str, Any]]:
+    return {
+        wire: {"gate": n.gate or None, "bias": n.bias, "weights": n.weights, "inputs": sources}
+        for wire, n, sources in circuit.neurons()
+    }
+
+
+def summary(circuit: Circuit, theta: bool = False) -> dict[str, Any]:
+    """Return a circuit's ports, size and depth, with its neurons or else its Θ matrices."""
+    facts: dict[str, Any] = {
+        "name": circuit.name,
+        "description": circuit.description,
+        "inputs": list(circuit.inputs),
+        "outputs": list(circuit.outputs),
+        "drivers": dict(circuit.drivers),
+        "neurons": circuit.neuron_count,
+        "wires": circuit.wire_count,
+        "depth": max(circuit.levels().values(), default=0),
+    }
+    if not theta:
+        return facts | {"gates": neuron_records(circuit)}
+    view = layers(circuit)
+    return facts | {
+        "theta": [layer.theta.tolist() for layer in view],
+        "layers": [{"units": layer.units, "identity": layer.identity} for layer in view],
+    }
+
+
+def describe(circuit: Circuit, theta: bool = False) -> str:
+    """Return the facts of `summary` as text, with long lists cut short."""
+    levels = circuit.levels()
+    kinds = Counter(node["gate"] or "custom" for _, node in circuit.graph.nodes(data=True) if node)
+    size = f"{counted(circuit.neuron_count, 'neuron')}, {counted(circuit.wire_count, 'wire')}"
+    outputs = [
+        f"{name} = {wire}" if (wire := circuit.drivers.get(name, name)) != name else name
+        for name in circuit.outputs.ranges()
+    ]
+    lines = [
+        printable(circuit.name + (f": {circuit.description}" if circuit.description else "")),
+        f"Inputs:  {listing(circuit.inputs.ranges(), 64) or 'none'}",
+        f"Outputs: {listing(outputs, 64) or 'none'}",
+        f"Size:    {size}, depth {max(levels.values(), default=0):,}",
+        f"Gates:   {listing(f'{count:,} {kind}' for kind, count in kinds.most_common()) or 'none'}",
+    ]
+    if theta:
+        return "\n\n".join(["\n".join(lines), *_matrices(circuit)])
+    rows = [
+        (wire, neuron.gate, levels[wire], formula(neuron, sources))
+        for wire, neuron, sources in islice(circuit.neurons(), _MOST_NEURONS)
+    ]
+    columns = [Column("neuron", ""), Column("gate", ""), Column("level", ""), Column("z", "z")]
+    lines += ["", str(Table.of(columns, rows))] if rows else []
+    if rest := circuit.neuron_count - len(rows):
+        lines.append(f"... and {rest:,} more; --format json lists them all")
+    return "\n".join(lines)
+
+
+def _matrices(circuit: Circuit) -> list[str]:
+    texts, before = [], list(circuit.inputs)
+    for number, (units, theta, identity) in enumerate(layers(circuit), 1):
+        columns = [Column(f"Θ{number}", "unit"), *(Column(name, "") for name in ["bias", *before])]
+        labels = [f"{u} (identity)" if i else u for u, i in zip(units, identity, strict=True)]
+        rows = [(label, *row) for label, row in zip(labels, theta.tolist(), strict=True)]
+        texts.append(str(Table.of(columns, rows)))
+        before = units
+    if any("(identity)" in text for text in texts):
+        texts.append("An identity unit has no sigmoid. It carries a wire that skips its layer.")
+    return texts

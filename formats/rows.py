@@ -1,0 +1,129 @@
+"""Read rows of inputs from a CSV or .npy file."""
+
+import csv
+import io
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..logic import CircuitError, Ports
+from ..logic.errors import counted, listing, located
+from ..logic.render import FORMULA_START
+from ..logic.rows import check_values, narrowed, to_bits
+from ..logic.values import parse_real, parse_whole, positions
+from .files import FilePath, reading
+
+_HEADER_WITHIN = 50  # lines, which leaves room for a title
+_BLOCK_CELLS = 2**17
+
+
+def read_rows(path: FilePath, inputs: Ports) -> NDArray:
+    """Return shape (rows, inputs).
+
+    A .npy file has that shape already. A CSV file has a column per input or bus, in any order;
+    other columns are passed over.
+    """
+    with located(path), reading():
+        if Path(path).suffix.lower() == ".npy":
+            return _read_npy(Path(path), inputs)
+        return _read_csv(Path(path).read_text("utf-8-sig"), inputs)
+
+
+def _read_npy(path: Path, inputs: Ports) -> NDArray:
+    try:
+        rows = np.atleast_2d(np.lib.format.open_memmap(path, mode="r"))
+    except (ValueError, EOFError):
+        raise CircuitError(
+            "this is not a whole array of numbers; write it with numpy.save"
+        ) from None
+    if rows.dtype.kind not in "biuf" or rows.shape[1:] != (len(inputs),):
+        raise CircuitError(
+            f"it holds {rows.dtype} in shape {rows.shape}; give numbers in shape "
+            f"(rows, {len(inputs)}), a column for each of {listing(inputs.ranges())}"
+        )
+    check_values(rows)
+    return rows
+
+
+def _header(cells: list[str], inputs: Ports) -> dict[int, str]:
+    """Return the input, bus or range that each column names, for those that name one."""
+    known = {*inputs, *inputs.buses, *inputs.ranges()}
+    by_case = {name.casefold(): name for name in known}
+    named: dict[int, str] = {}
+    for column, cell in enumerate(cells):
+        name = cell[1:] if cell[:1] == "'" and FORMULA_START.match(cell) else cell
+        if name in known or (name := name.strip()) in known:
+            named[column] = name
+    if len(by_case) == len(known):  # another letter case will do where the exact name is absent
+        exact = set(named.values())
+        for column, cell in enumerate(cells):
+            if (name := by_case.get(cell.strip().casefold())) and name not in exact:
+                named[column] = name
+    return named
+
+
+def _find_header(text: str, inputs: Ports) -> tuple[str, int]:
+    """Return the separator, and the number of the first record that names the most inputs."""
+    best = (0, ",", 0)
+    for separator in ",;\t":
+        for number, (_, cells) in enumerate(islice(_records(text, separator), _HEADER_WITHIN)):
+            if (score := len(set(_header(cells, inputs).values()))) > best[0]:
+                best = (score, separator, number)
+    if not best[0]:
+        raise CircuitError(
+            f"no line names the inputs; start the file with {listing(inputs.ranges())}, "
+            "between commas, and save it as CSV in UTF-8"
+        )
+    return best[1:]
+
+
+def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Yield each record that is not blank, with its line number."""
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        yield from ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
+    except csv.Error as error:
+        raise CircuitError(f"line {reader.line_num}: {error}; check its quotes") from None
+
+
+def _read_csv(text: str, inputs: Ports) -> NDArray:
+    separator, skipped = _find_header(text, inputs)
+    records = islice(_records(text, separator), skipped, None)
+    line, header = next(records)
+    named = _header(header, inputs)
+    with located(f"line {line}"):
+        places = positions(inputs, named.values(), complete=True)
+    real = lru_cache(4096)(partial(parse_real, decimal_comma=separator == ";"))
+    width = max(column for column, cell in enumerate(header) if cell.strip()) + 1
+
+    blocks = [np.empty((0, len(inputs)), np.uint8)]
+    while block := list(islice(records, max(256, _BLOCK_CELLS // width))):
+        lines, rows = zip(*block, strict=True)
+        for line, cells in block:
+            if len(cells) != width and (len(cells) <= max(named) or "".join(cells[width:]).strip()):
+                raise CircuitError(
+                    f"line {line} has {counted(len(cells), 'cell')} and the header {width}; give "
+                    "each column one value, with a point and not a comma before any decimals"
+                )
+        columns = list(zip(*rows, strict=False))
+        values = np.empty((len(inputs), len(rows)))
+        for column, name in named.items():
+            bits = len(places[name])
+            parse = real if name in inputs.position else partial(parse_whole, width=bits)
+            parsed = _parsed(columns[column], parse, lines, name)
+            values[places[name]] = parsed if parse is real else to_bits(parsed, bits).T
+        blocks.append(narrowed(values.T))
+    return np.concatenate(blocks)
+
+
+def _parsed(cells: tuple[str, ...], parse: Callable, lines: tuple[int, ...], name: str) -> list:
+    values = []
+    try:
+        values.extend(map(parse, cells))
+    except CircuitError as error:
+        raise CircuitError(f"line {lines[len(values)]}, column {name!r}: {error}") from None
+    return values

@@ -1,0 +1,5 @@
+"""Run circuits: the forward pass, and tables of its results."""
+
+from .network import Network
+
+__all__ = ["Network"]

@@ -1,0 +1,76 @@
+"""Compile kernels once, and run them on threads."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+from numba import njit
+from numba.core import config, event
+from numpy.typing import DTypeLike, NDArray
+
+from ..logic.errors import notices
+
+T = TypeVar("T")
+
+WORKERS: int = vars(config)["NUMBA_NUM_THREADS"]
+
+# Kernels allocate nothing, so they need no reference counts (_nrt), which are slow in loops.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_PART: dict[str, Any] = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+
+
+def inline(function: Callable[..., Any]) -> Any:
+    """Compile a part of a kernel."""
+    return njit(function, **_PART)
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function when first called, and keep it on disk if there is anywhere to write."""
+    try:
+        return njit(function, nogil=True, cache=True, **_OPTIONS)
+    except RuntimeError:
+        return njit(function, nogil=True, **_OPTIONS)
+
+
+class _Announcer(event.Listener):
+    def on_start(self, event: Any) -> None:
+        if event.data["dispatcher"].py_func.__module__.startswith("thetagate."):
+            _announce()
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+@cache
+def _announce() -> None:
+    notices.info("Compiling a kernel for this processor. This takes a few seconds, once.")
+
+
+event.register("numba:compile", _Announcer())
+
+
+def aligned(size: int, dtype: DTypeLike) -> NDArray:
+    """Return zeros that start on a cache line, so that no vector straddles two."""
+    spare = np.zeros(size + 64, dtype)
+    start = -spare.ctypes.data % 64 // spare.itemsize
+    return spare[start : start + size]
+
+
+def in_parallel(task: Callable[[T], None], items: Iterable[T]) -> None:
+    """Run serial kernels on a pool, since Numba's own threads hang after a fork.
+
+    Tasks must be short: Ctrl-C waits for those that have started.
+    """
+    items = list(items)
+    if len(items) <= 1 or WORKERS == 1:
+        for item in items:
+            task(item)
+        return
+    pool = ThreadPoolExecutor(WORKERS)
+    try:
+        for _ in pool.map(task, items):
+            pass
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,255 @@
+"""Vectors of floats for Numba kernels, which LLVM fits to whatever registers the processor has.
+
+Inside a kernel, vectors take + - * / with each other and with numbers, and `a * b + c` is one
+fused operation. Sizes are constants, in bytes, so a vector holds half as many float64 as float32.
+Indices count the elements of a contiguous array, and are not checked.
+"""
+
+import operator
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import AbstractTemplate, infer, infer_global
+from numba.extending import lower_builtin, models, register_model
+
+REGISTER = 32  # bytes
+
+
+class Vector(types.Type):
+    def __init__(self, dtype: Any, lanes: int) -> None:
+        self.dtype, self.lanes = dtype, lanes
+        super().__init__(f"Vector({dtype}, {lanes})")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        element = manager.lookup(vector.dtype).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(element, vector.lanes))
+
+
+class _Call(NamedTuple):
+    """One use of an operation, while its code is being emitted."""
+
+    context: Any
+    builder: Any
+    signature: Any
+    values: list[Any]
+
+    @property
+    def lanes(self) -> int:
+        return self.signature.return_type.lanes
+
+    def address(self, lanes: int | None, array: int = 0, offset: Any = None) -> Any:
+        """Point at the element given by argument `array` and the index that follows it."""
+        kind, index_kind = self.signature.args[array : array + 2]
+        data = self.context.make_array(kind)(self.context, self.builder, self.values[array]).data
+        index = self.context.cast(self.builder, self.values[array + 1], index_kind, types.intp)
+        pointer = self.builder.gep(
+            data, [index if offset is None else self.builder.add(index, offset)]
+        )
+        element = self.context.get_value_type(kind.dtype)
+        target = ir.VectorType(element, lanes) if lanes else element
+        return self.builder.bitcast(pointer, target.as_pointer())
+
+    def shuffle(self, a: Any, b: Any, lanes: Iterable[int]) -> Any:
+        lanes = list(lanes)
+        return self.builder.shuffle_vector(a, b, ir.VectorType(ir.IntType(32), len(lanes))(lanes))
+
+    def spread(self, number: Any) -> Any:
+        one = ir.VectorType(number.type, 1)(ir.Undefined)
+        one = self.builder.insert_element(one, number, ir.IntType(32)(0))
+        return self.shuffle(one, one, [0] * self.lanes)
+
+    def vectors(self) -> list[Any]:
+        """Return the arguments, with each number spread over the lanes."""
+        dtype = self.signature.return_type.dtype
+        return [
+            value
+            if isinstance(kind, Vector)
+            else self.spread(self.context.cast(self.builder, value, kind, dtype))
+            for value, kind in zip(self.values, self.signature.args, strict=True)
+        ]
+
+    def llvm(self, name: str) -> Any:
+        """Apply one of LLVM's own lane-wise functions to the arguments."""
+        values = self.vectors()
+        suffix = f"v{self.lanes}f{self.signature.return_type.dtype.bitwidth}"
+        kind = ir.FunctionType(values[0].type, [value.type for value in values])
+        function = cgutils.get_or_insert_function(
+            self.builder.module, kind, f"llvm.{name}.{suffix}"
+        )
+        return self.builder.call(function, values)
+
+
+def _define(function: Any, result: Callable[..., Any], emit: Any, *kinds: Any) -> None:
+    """Teach Numba `function`: `result` gives its type from the arguments', and `emit` its code."""
+
+    @infer
+    class Typing(AbstractTemplate):
+        key = function
+        prefer_literal = True
+
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            kind = result(*arguments)
+            return None if kind is None else kind(*arguments)
+
+    infer_global(function, types.Function(Typing))
+    for pattern in kinds or [(types.VarArg(types.Any),)]:
+        lower_builtin(function, *pattern)(lambda *parts: emit(_Call(*parts)))
+
+
+def _operation(result: Callable[..., Any]) -> Callable[[Callable[[_Call], Any]], Any]:
+    def define(emit: Callable[[_Call], Any]) -> Any:
+        _define(emit, result, emit)
+        return emit
+
+    return define
+
+
+def _lanewise(*arguments: Any) -> Vector | None:
+    return next((kind for kind in arguments if isinstance(kind, Vector)), None)
+
+
+def _sized(source: Any, *arguments: Any) -> Vector | None:
+    """The element type comes from the first argument, and the size from the last."""
+    if isinstance(size := arguments[-1], types.IntegerLiteral):
+        return Vector(source.dtype, size.literal_value * 8 // source.dtype.bitwidth)
+
+
+def _arithmetic(instruction: str) -> Callable[[_Call], Any]:
+    return lambda call: getattr(call.builder, instruction)(*call.vectors(), flags=["contract"])
+
+
+for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
+    for _function in getattr(operator, _name), getattr(operator, f"i{_name}"):
+        _pairs = (Vector, Vector), (Vector, types.Number), (types.Number, Vector)
+        _define(_function, _lanewise, _arithmetic(_instruction), *_pairs)
+
+
+@_operation(lambda *arguments: _sized(*arguments) and types.intp)
+def lanes(call: _Call) -> Any:
+    """lanes(array, size): how many of the array's elements fill `size`, as a constant."""
+    vector: Any = _sized(*call.signature.args)
+    return call.context.get_constant(types.intp, vector.lanes)
+
+
+@_operation(_sized)
+def load(call: _Call) -> Any:
+    """load(array, index, size): the elements from `index` on."""
+    return call.builder.load(call.address(call.lanes), align=1)
+
+
+@_operation(_sized)
+def splat(call: _Call) -> Any:
+    """splat(array, index, size): one element, in every lane."""
+    return call.spread(call.builder.load(call.address(None)))
+
+
+@_operation(_sized)
+def splat_each(call: _Call) -> Any:
+    """splat_each(array, index, size): the elements from `index` on, each filling a register."""
+    count = call.signature.args[2].literal_value // REGISTER
+    elements = call.builder.load(call.address(count), align=1)
+    return call.shuffle(elements, elements, (i * count // call.lanes for i in range(call.lanes)))
+
+
+@_operation(lambda *_: types.none)
+def store(call: _Call) -> Any:
+    """store(array, index, vector)"""
+    call.builder.store(call.values[2], call.address(call.signature.args[2].lanes), align=1)
+    return call.context.get_dummy_value()
+
+
+@_operation(_lanewise)
+def where_less(call: _Call) -> Any:
+    """where_less(a, b, then, otherwise): in each lane, `then` if a < b."""
+    a, b, then, otherwise = call.vectors()
+    return call.builder.select(call.builder.fcmp_ordered("<", a, b), then, otherwise)
+
+
+@_operation(_lanewise)
+def fma(call: _Call) -> Any:
+    """fma(a, b, c): a * b + c, fused even where the product has another use."""
+    return call.llvm("fmuladd")
+
+
+@_operation(_lanewise)
+def absolute(call: _Call) -> Any:
+    return call.llvm("fabs")
+
+
+@_operation(_lanewise)
+def sqrt(call: _Call) -> Any:
+    return call.llvm("sqrt")
+
+
+@_operation(_lanewise)
+def clamp(call: _Call) -> Any:
+    """clamp(vector, low, high), for low < 0 < high.
+
+    Floats of one sign sort as their bits do, and more of a processor's units can compare integers.
+    """
+    builder, width = call.builder, call.signature.return_type.dtype.bitwidth
+    integers = ir.VectorType(ir.IntType(width), call.lanes)
+    vector, low, high = call.vectors()
+    if width == 64:  # few processors compare 64-bit integers quickly
+        vector = builder.select(builder.fcmp_ordered("<", vector, high), vector, high)
+        return builder.select(builder.fcmp_ordered(">", vector, low), vector, low)
+    bits, low, high = (builder.bitcast(value, integers) for value in (vector, low, high))
+    bits = builder.select(builder.icmp_signed("<", bits, high), bits, high)
+    bits = builder.select(builder.icmp_unsigned("<", bits, low), bits, low)
+    return builder.bitcast(bits, vector.type)
+
+
+@_operation(_lanewise)
+def mantissa_to_exponent(call: _Call) -> Any:
+    """Shift each float's lowest bits into its exponent, which makes a power of two."""
+    (vector,), width = call.values, call.signature.return_type.dtype.bitwidth
+    integers = ir.VectorType(ir.IntType(width), call.lanes)
+    shift = integers([23 if width == 32 else 52] * call.lanes)
+    return call.builder.bitcast(
+        call.builder.shl(call.builder.bitcast(vector, integers), shift), vector.type
+    )
+
+
+@_operation(_sized)
+def tile(call: _Call) -> Any:
+    """tile(vector, size): a b c a b c"""
+    vector, lanes = call.values[0], call.signature.args[0].lanes
+    return call.shuffle(vector, vector, (lane % lanes for lane in range(call.lanes)))
+
+
+@_operation(lambda vector: _sized(vector, types.literal(REGISTER)))
+def fold(call: _Call) -> Any:
+    """fold(vector): the sum of its registers."""
+    vector = call.values[0]
+    while (count := vector.type.count) > call.lanes:
+        halves = range(count // 2), range(count // 2, count)
+        vector = call.builder.fadd(*(call.shuffle(vector, vector, half) for half in halves))
+    return vector
+
+
+@_operation(lambda *_: types.none)
+def transpose(call: _Call) -> Any:
+    """transpose(source, j, target, i, source_lines, i, target_lines, j): for a register's worth of
+    each of i and j from those on, target[target_lines[j] + i] = source[source_lines[i] + j]."""
+    builder, side = call.builder, 8 * REGISTER // call.signature.args[0].dtype.bitwidth
+
+    def line(array: int, number: int) -> Any:
+        start = builder.load(call.address(None, array + 4, ir.IntType(64)(number)))
+        return call.address(side, array, start)
+
+    lines = [builder.load(line(0, number), align=1) for number in range(side)]
+    for block in (block for block in (4, 2, 1) if block < side):
+        for upper in (number for number in range(side) if not number & block):
+            a, b = lines[upper], lines[upper + block]
+            picks = [side + lane - block if lane & block else lane for lane in range(side)]
+            lines[upper] = call.shuffle(a, b, picks)
+            lines[upper + block] = call.shuffle(a, b, (pick + block for pick in picks))
+    for number, vector in enumerate(lines):
+        builder.store(vector, line(2, number), align=1)
+    return call.context.get_dummy_value()
