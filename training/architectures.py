@@ -1,0 +1,77 @@
+"""The wirings that can be trained. Each is a circuit, whose own weights do not matter."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from numbers import Integral
+from typing import NamedTuple
+
+from ..composer import Circuit, Wire
+from ..gates import Neuron
+from ..logic import CircuitError
+from ..logic.errors import counted
+
+
+class Architecture(NamedTuple):
+    name: str  # as the options spell it
+    title: str
+    neurons: int
+    wires: int  # at most
+    build: Callable[[], Circuit]  # called only once the size is known to be bearable
+
+
+def same(circuit: Circuit) -> Architecture:
+    counts = circuit.neuron_count, circuit.wire_count
+    return Architecture("same", "its own wiring", *counts, lambda: circuit)
+
+
+def dense(circuit: Circuit) -> Architecture:
+    """Wire each neuron to the whole of the level before it. Wires that skip levels stay."""
+    levels = circuit.levels()
+    members: defaultdict[int, list[Wire]] = defaultdict(list)
+    for wire, level in levels.items():
+        members[level].append(wire)
+    wires = sum(len(members[level - 1]) for level in levels.values())
+    wires += sum(levels[target] - levels[source] > 1 for source, target in circuit.graph.edges)
+
+    def build() -> Circuit:
+        neurons = sorted(circuit.neurons(), key=lambda item: levels[item[0]])
+        return circuit.with_neurons(
+            [_blank(wire, [*members[levels[wire] - 1], *own]) for wire, _, own in neurons]
+        )
+
+    return Architecture("dense", "its layers fully joined", circuit.neuron_count, wires, build)
+
+
+def hidden(circuit: Circuit, widths: int | Sequence[int]) -> Architecture:
+    """Dense layers between the circuit's ports. With none, or 0, it is logistic regression."""
+    given = list(widths) if isinstance(widths, Sequence) else [widths]
+    given = [] if given == [0] else given
+    spelled = ",".join(map(str, given)) or "0"
+    if not all(isinstance(width, Integral) and width > 0 for width in given):
+        raise CircuitError(f"--hidden is {spelled}; give widths from 1 up, such as 16,8, or just 0")
+    shape = [len(circuit.inputs), *given, len(circuit.outputs)]
+
+    def build() -> Circuit:
+        ports = circuit.with_neurons([])
+        ports.reserved = circuit.outputs.position
+        names = [[ports.fresh(f"h{i}_{j + 1}") for j in range(n)] for i, n in enumerate(given, 1)]
+        names.append([ports.fresh(name) if name in ports.graph else name for name in ports.outputs])
+        layers = pairwise([circuit.inputs, *names])
+        built = ports.with_neurons([_blank(w, before) for before, layer in layers for w in layer])
+        built.drivers = dict(zip(circuit.outputs, names[-1], strict=True))
+        return built
+
+    kind = counted(len(given), "dense hidden layer") if given else "no hidden layer"
+    title = f"{kind} ({'-'.join(map(str, shape))})"
+    wires = sum(a * b for a, b in pairwise(shape))
+    return Architecture(f"hidden {spelled}", title, sum(shape[1:]), wires, build)
+
+
+def wide(circuit: Circuit) -> Architecture:
+    """One hidden layer, wide enough that training a small table seldom gets stuck."""
+    return hidden(circuit, min(64, max(8, 2 * len(circuit.inputs), 2 * len(circuit.outputs))))
+
+
+def _blank(wire: Wire, sources: Sequence[Wire]) -> tuple[Wire, Neuron, Sequence[Wire]]:
+    return wire, Neuron([0] * len(sources), 0), sources

@@ -1,0 +1,78 @@
+"""How to train."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..logic import CircuitError
+from ..logic.errors import suggest
+from ..simulator.wiring import Wiring
+
+RATES = {"rprop": 0.1, "gd": 1.0, "adam": 0.1}
+MOMENTA = {"rprop": 0.0, "gd": 0.0, "adam": 0.9}
+INIT_SCALES = {"centred": 2.0, "normal": 1.0, "uniform": 1.0, "keep": 1.0}
+LOSSES = ("bce", "mse")
+DTYPES = ("float32", "float64")
+DIVERGED = 1e15  # weights are held within this, and a run that reaches it has failed
+
+
+@dataclass(frozen=True)
+class Settings:
+    runs: int
+    seed: int
+    epochs: int
+    optimizer: str
+    rate: float
+    momentum: float
+    loss: str
+    init: str
+    init_scale: float
+    tolerance: float
+    dtype: str
+
+    def __post_init__(self) -> None:
+        choices = {"optimizer": RATES, "loss": LOSSES, "init": INIT_SCALES, "dtype": DTYPES}
+        for name, known in choices.items():
+            if (value := getattr(self, name)) not in known:
+                raise CircuitError(f"there is no {name} {value!r}; {suggest(str(value), known)}")
+        rules = {
+            "runs": (_is_count(self.runs) and self.runs > 0, "a whole number from 1 up"),
+            "seed": (
+                isinstance(self.seed, Integral) and self.seed >= 0,
+                "a whole number from 0 up",
+            ),
+            "epochs": (_is_count(self.epochs), "a whole number from 0 up"),
+            "rate": (0 < self.rate <= 1e30, "a number above 0, such as 0.1"),
+            "momentum": (0 <= self.momentum < 1, "at least 0 and below 1"),
+            "init_scale": (0 <= self.init_scale <= 1e6, "from 0 to 1,000,000"),
+            "tolerance": (0 <= self.tolerance <= 0.5, "from 0 to 0.5, or a wrong bit could pass"),
+        }
+        for name, (valid, rule) in rules.items():
+            if not valid:
+                option = "--" + name.replace("_", "-")
+                raise CircuitError(f"{option} is {getattr(self, name)}; it must be {rule}")
+        if self.optimizer == "rprop" and self.momentum:
+            raise CircuitError("rprop has no momentum; add --optimizer gd or --optimizer adam")
+
+    def first_weights(self, wiring: Wiring) -> NDArray[np.floating]:
+        """Return a row per run: its weights, then its biases. Row k does not depend on `runs`."""
+        own = wiring.parameters()
+        rng, shape = np.random.default_rng(self.seed), (self.runs, len(own))
+        if self.init == "keep":
+            if np.abs(own).max() >= DIVERGED:
+                raise CircuitError(f"--init keep needs weights below {DIVERGED:g}; lower --scale")
+            return np.tile(own.astype(self.dtype), (self.runs, 1))
+        drawn = rng.uniform(-1, 1, shape) if self.init == "uniform" else rng.standard_normal(shape)
+        drawn *= self.init_scale
+        if self.init == "centred":  # z = 0 where every input is a half
+            wires, wired = len(wiring.weights), np.diff(wiring.starts) > 0
+            sums = np.add.reduceat(drawn[:, :wires], wiring.starts[:-1][wired], axis=1)
+            drawn[:, wires:] = 0
+            drawn[:, wires + np.flatnonzero(wired)] = -sums / 2
+        return drawn.astype(self.dtype, copy=False)
+
+
+def _is_count(value: int) -> bool:
+    return isinstance(value, Integral) and 0 <= value < 2**62
