@@ -4,7 +4,9 @@ import gc
 import json
 import logging
 import os
+import signal
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -40,6 +42,8 @@ class _Commands(click.Group):
         notices.setLevel(logging.INFO)
         notices.handlers = [_Notices()]
         sys.set_int_max_str_digits(0)  # a bus's value may have any number of digits
+        if threading.current_thread() is threading.main_thread():  # tidy up when killed, too
+            signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         try:
             return super().invoke(ctx)
         except CircuitError as error:

@@ -153,7 +153,12 @@ class Netlist:
             neurons, wires = 1, len(sources)
         else:
             check_ports(part.name, part.inputs, len(sources))
-            neurons, wires = part.neuron_count, part.wire_count
+            # Ports count too, since a subcircuit without neurons still takes time to expand.
+            neurons, wires = (
+                part.neuron_count,
+                part.wire_count + len(sources) + len(part.outputs) + 1,
+            )
+            limits.check_size(self.neuron_count + neurons, self.wire_count + wires)
         self.neuron_count += neurons
         self.wire_count += wires
         return sources

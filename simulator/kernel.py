@@ -85,8 +85,8 @@ class Plan:
 def _program(wiring: Wiring, wanted: NDArray[np.intp], dtype: np.dtype, sums: bool) -> Program:
     inputs, signals = wiring.inputs, wiring.inputs + len(wiring.biases)
     last_use = np.full(signals, -1)
-    last_use[wiring.sources] = np.arange(len(wiring.sources))
-    last_use[wanted[wanted < inputs] if sums else wanted] = len(wiring.sources)
+    np.maximum.at(last_use, wiring.sources, np.arange(len(wiring.sources)))
+    last_use[wanted] = len(wiring.sources)
     slots, spare = np.arange(signals), np.empty(signals, np.intp)
     count = _assign_slots(inputs, wiring.starts, wiring.sources, last_use, slots, spare)
     taps, results = np.zeros(signals, np.intp), slots[wanted]

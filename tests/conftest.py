@@ -1,0 +1,44 @@
+import json
+import shlex
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from thetagate.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(params=["numpy", "numba"])
+def backend(request):
+    return request.param
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Work in an empty folder, and write bytes, text or JSON to files in it."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(content, name="c.json"):
+        if not isinstance(content, str | bytes):
+            content = json.dumps(content)
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return name
+
+    return write
+
+
+@pytest.fixture
+def cli(write):
+    """Run a command line. Return its output or, if it is meant to fail, its message."""
+
+    def cli(command, status=0):
+        result = CliRunner().invoke(main, shlex.split(command), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        assert not (status and result.stdout)
+        return result.stderr if status else result.stdout
+
+    return cli

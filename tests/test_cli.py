@@ -1,0 +1,156 @@
+import json
+import random
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from support import column
+
+from thetagate.cli import main
+from thetagate.formats import load
+
+
+def process(*arguments, after="", **options):
+    script = f"from thetagate.cli import main\ntry: main()\nfinally: import sys; {after}"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([sys.executable, "-c", script, *arguments], **pipes | options)
+
+
+def test_table(cli):
+    expected = "x1,x2,a1,a2,h\n0,0,0,1,1\n0,1,0,0,0\n1,0,0,0,0\n1,1,1,0,1\n"
+    assert cli("table xnor --neurons --format csv") == expected
+    assert cli("table xnor --scale 0.1 --set x1=0 --format csv") == "x1,x2,h\n0,0,1\n0,1,1\n"
+    assert cli("table 'a & ~b' --inputs b,a --set b=0 --format csv") == "b,a,out\n0,0,0\n0,1,1\n"
+    assert cli("table comparator:1 --outputs gt,lt --format csv").startswith("a[0],b[0],gt,lt\n")
+
+
+def test_run(cli):
+    assert "0.99993495" in cli("run xnor x1=0.9 x2=0.8 --analog")
+    assert cli("run decoder:2 x=2 --argmax").split()[-1] == "y[2]"
+    big = json.loads(cli(f"run adder:80 a={2**80 - 1} b=0x2 --buses --format json"))
+    assert big["rows"] == [[2**80 - 1, 2, 2**80 + 1]]
+
+
+def test_show_and_list(cli):
+    theta = json.loads(cli("show xnor --theta --format json"))["theta"]
+    assert theta == [[[-30, 20, 20], [10, -20, -20]], [[-10, 20, 20]]]
+    assert re.search(r"a2 +\| +10 +-20 +-20", cli("show xnor --theta"))
+    assert "carry (identity)" in cli("show half_adder --theta")
+    assert "3 neurons, 6 wires, depth 2" in cli("show xnor")
+    assert re.search(r"AND +\| -30 \+ 20 x1 \+ 20 x2", cli("list"))
+    listed = json.loads(cli("list --format json"))
+    assert all(load(entry["name"]).outputs for entry in listed["gates"] + listed["circuits"])
+
+
+def test_retrain_reports_and_saves(cli):
+    report = cli("retrain xnor --save learned.json")
+    assert all(text in report for text in ("median epochs", "hand-set", "-30 + 20 x1 + 20 x2"))
+    assert column("learned.json") == "1001"
+    assert "its own wiring: solved" in load("learned.json").description
+    cli("retrain xor --hidden 0 --hidden 3,3 --save second.json")
+    assert "(2-3-3-1): solved" in load("second.json").description
+    assert "No run solved" in cli("retrain xor --hidden 0 --save failed.json")
+    assert "NOT solved" in load("failed.json").description
+
+
+def test_a_scaled_network_is_trained_on_the_unscaled_table(cli):
+    cli("retrain xnor --scale 0.1 --init keep --runs 1 --save repaired.json")
+    assert column("repaired.json") == "1001"
+
+
+def test_output_files(cli):
+    cli("plot xnor -o xnor.png")
+    assert Path("xnor.png").read_bytes().startswith(b"\x89PNG")
+    assert cli("table NOT -o t.CSV") == ""
+    assert Path("t.CSV").read_text() == "x1,out\n0,1\n1,0\n"
+    Path("link.csv").symlink_to("t.CSV")
+    Path("t.CSV").chmod(0o600)
+    cli("table BUF -o link.csv")
+    assert Path("t.CSV").read_text() == "x1,out\n0,0\n1,1\n"
+    assert Path("t.CSV").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("table xnorr", "did you mean 'xnor'"),
+        ("table adder:16", "--sample N or --set NAME=VALUE"),
+        ("table adder:3000", "2^6000 or more rows"),
+        ("table xnor --set x3=1", "no input 'x3'"),
+        ("table xnor --outputs hh", "no output 'hh'; did you mean 'h'"),
+        ("table xnor --scale nan", "nan cannot be a weight"),
+        ("table xnor --inputs x2,x1", "--inputs is for expressions"),
+        ("table xnor -o nowhere/t.csv", "there is no folder nowhere"),
+        ("table xnor -o .", "is a folder"),
+        ("table c.json -o ./c.json", "also uses that file"),
+        ("run xnor x1=1", "no value for x2"),
+        ("run xnor 1 0", "write NAME=VALUE"),
+        ("run xnor x1=1 x1=0 x2=1", "given twice"),
+        ("run adder:2 a=4 b=0", "a: 4 does not fit in 2 bits"),
+        ("run xnor --rows c.json -o old.json", "c.json: no line names the inputs"),
+        ("plot xnor -o old.json", ".svg"),
+        ("retrain xnor --hidden two -o old.json", "--hidden is two"),
+        ("retrain xnor --save learned.txt", "must end in .json"),
+        ("retrain c.json --save old.json", "no outputs"),
+    ],
+)
+def test_bad_input_gets_one_message_and_loses_nothing(cli, write, command, message):
+    write({"inputs": [], "outputs": []})
+    write("precious", "old.json")
+    error = cli(command, status=2)
+    assert message in error
+    assert error.count("\n") == 1
+    assert Path("old.json").read_text() == "precious"
+    assert sorted(path.name for path in Path().iterdir()) == ["c.json", "old.json"]
+
+
+@pytest.mark.parametrize("name", [None, *main.commands])
+def test_the_examples_in_help_work(cli, write, name):
+    write("a,b\n3,4\n", "pairs.csv")
+    examples = re.findall(r"^ +thetagate (.*)", cli(f"{name or ''} --help"), re.MULTILINE)
+    assert examples
+    for example in examples:
+        assert cli(example) or " -o " in example
+
+
+def test_a_small_job_imports_nothing_heavy():
+    heavy = "{'numba', 'matplotlib', 'lark', 'scipy', 'pygraphviz'} & set(sys.modules)"
+    output, _ = process("table", "xnor", after=f"print({heavy})").communicate()
+    assert output.endswith(" 1   1 | 1\nset()\n")
+
+
+def test_many_products_go_to_the_kernel(write):
+    rng = random.Random(0)
+    pairs = [(rng.getrandbits(32), rng.getrandbits(32)) for _ in range(100_000)]
+    write("a,b\n" + "".join(f"{a},{b}\n" for a, b in pairs), "pairs.csv")
+    command = ["run", "multiplier:32", "--rows", "pairs.csv", "--buses", "-o", "out.csv"]
+    output, _ = process(*command, after="print('numba' in sys.modules)").communicate()
+    assert output == "True\n"
+    assert Path("out.csv").read_text().split()[1:] == [f"{a},{b},{a * b}" for a, b in pairs]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_command_leaves_the_old_file(write, stop):
+    write("precious", "t.csv")
+    with process(
+        *["table", "multiplier:12", "--analog", "-o", "t.csv"],
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as running:
+        while running.poll() is None and not any(p.stat().st_size for p in Path().glob(".*")):
+            time.sleep(0.01)
+        running.send_signal(stop)
+        assert "Traceback" not in running.communicate()[1]
+    assert running.returncode == 128 + stop
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("t.csv", "precious")]
+
+
+def test_a_closed_pipe_is_quiet():
+    with process("table", "AND:15") as running:
+        running.stdout.readline()
+        running.stdout.close()
+        assert (running.stderr.read(), running.wait()) == ("", 141)

@@ -1,0 +1,90 @@
+import itertools
+import random
+
+import pytest
+
+from thetagate.composer import GENERATORS, generate
+from thetagate.formats import load
+from thetagate.logic import CircuitError
+from thetagate.simulator import Network
+
+ARITHMETIC = {
+    "adder": lambda n, a, b: {"sum": a + b},
+    "multiplier": lambda n, a, b: {"product": a * b},
+    "comparator": lambda n, a, b: {"lt": a < b, "eq": a == b, "gt": a > b},
+    "parity": lambda n, x: {"odd": x.bit_count() % 2},
+    "majority": lambda n, x: {"most": 2 * x.bit_count() > n},
+    "decoder": lambda n, x: {"y": 1 << x},
+    "mux": lambda n, select, x: {"y": x >> select & 1},
+}
+STYLES = [(name, style or None) for name in GENERATORS for style in GENERATORS[name].styles]
+
+
+def cases(widths):
+    """Every value of narrow buses; otherwise edge values and seeded ones."""
+    if sum(widths) <= 11:
+        return list(itertools.product(*(range(2**width) for width in widths)))
+    rng = random.Random(0)
+    edges = itertools.product(*([0, 1, 2 ** (w - 1), 2**w - 2, 2**w - 1] for w in widths))
+    return [*edges, *([rng.getrandbits(width) for width in widths] for _ in range(100))]
+
+
+def read(ports, bits):
+    values = {}
+    for port, bit in zip(ports, bits, strict=True):
+        bus, _, index = port.rstrip("]").partition("[")
+        values[bus] = values.get(bus, 0) + (bit << int(index or 0))
+    return values
+
+
+@pytest.mark.parametrize(("name", "style"), STYLES)
+def test_against_integer_arithmetic(name, style, backend):
+    large = {"decoder": [7], "mux": [9], "multiplier": [13, 33]}.get(name, [13, 64, 300])
+    for n in [1, 2, 3, 4, 5, *large]:
+        circuit = generate(name, n, style)
+        widths = [len(bits) for bits in circuit.inputs.buses.values()]
+        numbers = cases(widths)
+        digits = ("".join(f"{v:0{w}b}" for v, w in zip(c, widths, strict=True)) for c in numbers)
+        results = Network(circuit).bits([list(map(int, row)) for row in digits], backend=backend)
+        for case, bits in zip(numbers, results.tolist(), strict=True):
+            assert read(circuit.outputs, bits) == ARITHMETIC[name](n, *case)
+
+
+@pytest.mark.parametrize(("name", "style"), STYLES)
+def test_sizes_are_known_before_building(name, style):
+    bounds = GENERATORS[name].styles[style or ""]
+    for n in [1, 2, 3, 8, 9] + [64, 65] * (name in ("adder", "parity", "comparator")):
+        circuit = generate(name, n, style)
+        assert circuit.neuron_count <= bounds.neurons(n)
+        assert circuit.wire_count <= bounds.wires(n)
+    assert bounds.wires(n) < 1.5 * circuit.wire_count
+    with pytest.raises(CircuitError, match="the limit is"):
+        generate(name, 10**9, style)
+
+
+def test_ports_and_shapes():
+    adder = load("adder:2")
+    assert adder.inputs == ["a[1]", "a[0]", "b[1]", "b[0]"]
+    assert adder.outputs == ["sum[2]", "sum[1]", "sum[0]"]
+    assert load("mux:1").inputs == ["select[0]", "x[1]", "x[0]"]
+    assert list(load("parity:6:count").levels().values()) == [0] * 6 + [1] * 6 + [2]
+    depths = [max(load(f"adder:{n}:lookahead").levels().values()) for n in (16, 256)]
+    assert depths[1] <= depths[0] + 2 * 4
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("adder", "as in adder:4"),
+        ("adder:x", "whole number"),
+        ("adder:-1", "whole number"),
+        ("adder:0", "1 or more"),
+        ("adder:4:lookahed", "did you mean 'lookahead'"),
+        ("multiplier:4:fast", "no style 'fast'"),
+        ("NOT:2", "NOT takes 1 input"),
+        ("AND:99999999999", "the limit is"),
+    ],
+)
+def test_mistakes(text, message):
+    with pytest.raises(CircuitError, match=message):
+        load(text)
