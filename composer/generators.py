@@ -68,11 +68,12 @@ def count_parity(circuit: Circuit, x: Bus) -> Wire:
 
 def decode(circuit: Circuit, x: Bus, *enables: Bus) -> list[Wire]:
     """Return a wire per value of `x`: high at that value, if its wire in each of `enables` is."""
-    literals = [(circuit.add(NOT, bit), bit) for bit in x]
+    literals = [(circuit.add(NOT, bit, name=circuit.fresh(f"not_{bit}")), bit) for bit in x]
     lines = []
     for value in range(2 ** len(x)):
         needed = [pair[value >> place & 1] for place, pair in enumerate(literals)]
-        lines.append(circuit.add(AND, *reversed(needed), *(bus[value] for bus in enables)))
+        needed = [*reversed(needed), *(bus[value] for bus in enables)]
+        lines.append(circuit.add(AND, *needed, name=circuit.fresh(f"is_{value}")))
     return lines
 
 

@@ -49,14 +49,19 @@ def narrowed(rows: NDArray) -> NDArray:
     return rows.astype(np.int16) if rows.dtype == np.uint8 else rows
 
 
-def check_values(rows: NDArray, first: int = 0) -> None:
-    """Refuse NaN, infinity and numbers that could overflow. `first` numbers the first row."""
+def check_values(rows: NDArray, first: int = 0) -> float:
+    """Return the largest magnitude, refusing NaN and any that could overflow.
+
+    `first` is the number of the first row.
+    """
     limit = np.float64(limits.VALUE)
-    if rows.dtype.kind == "f" and rows.size and not (-limit <= rows.min() and rows.max() <= limit):
+    largest = max(float(rows.max(initial=0)), -float(rows.min(initial=0)))
+    if not largest <= limit:
         row, column = np.argwhere(~(np.abs(rows) <= limit))[0]
         raise CircuitError(
             f"rows[{first + row}, {column}] is {rows[row, column]}; use a number within ±{limit:g}"
         )
+    return largest
 
 
 class Rows:

@@ -140,7 +140,7 @@ class Network:
     def _fits_float32(self) -> bool:
         """Does float32 hold every z to about 0.01? Weights of 20·2^i fail from a dozen bits."""
         wiring = self.wiring
-        totals = np.bincount(wiring.readers(), np.abs(wiring.weights), len(wiring.biases))
+        totals = wiring.per_neuron(np.abs(wiring.weights))
         return bool((totals + np.abs(wiring.biases) < 0.01 * 2**24).all())
 
     def _wanted(self, neurons: bool) -> NDArray[np.intp]:

@@ -137,6 +137,12 @@ def lanes(call: _Call) -> Any:
     return call.context.get_constant(types.intp, vector.lanes)
 
 
+@_operation(lambda array, index: array.dtype)
+def item(call: _Call) -> Any:
+    """item(array, index): array[index], without the test for a negative index."""
+    return call.builder.load(call.address(None))
+
+
 @_operation(_sized)
 def load(call: _Call) -> Any:
     """load(array, index, size): the elements from `index` on."""
@@ -161,6 +167,18 @@ def splat_each(call: _Call) -> Any:
 def store(call: _Call) -> Any:
     """store(array, index, vector)"""
     call.builder.store(call.values[2], call.address(call.signature.args[2].lanes), align=1)
+    return call.context.get_dummy_value()
+
+
+@_operation(lambda *_: types.none)
+def prefetch(call: _Call) -> Any:
+    """prefetch(array, index, size): start bringing those elements into the cache."""
+    word, address = ir.IntType(32), call.builder.bitcast(call.address(None), cgutils.voidptr_t)
+    kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+    function = cgutils.get_or_insert_function(call.builder.module, kind, "llvm.prefetch.p0")
+    for offset in range(0, call.signature.args[2].literal_value, 64):
+        line = call.builder.gep(address, [word(offset)])
+        call.builder.call(function, [line, word(0), word(3), word(1)])  # data to read and keep
     return call.context.get_dummy_value()
 
 

@@ -33,6 +33,10 @@ class Wiring(NamedTuple):
     def parameters(self) -> NDArray[np.float64]:
         return np.append(self.weights, self.biases)
 
+    def per_neuron(self, terms: NDArray) -> NDArray:
+        """Sum a number for each wire over each neuron's wires."""
+        return np.bincount(self.readers(), terms, len(self.biases))
+
     def readers(self) -> NDArray[np.intp]:
         """Return the neuron that each wire goes into."""
         return np.repeat(np.arange(len(self.biases)), np.diff(self.starts))

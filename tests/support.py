@@ -34,7 +34,7 @@ def by_hand(circuit, row):
 
 @st.composite
 def circuits(draw, most_inputs=20, most_layers=8):
-    """Skipping wires, constants, unread neurons, dense layers, and outputs that repeat or are inputs."""
+    """Skipping wires, constants, unread neurons, dense layers, and outputs on any wire."""
     random = draw(st.randoms(use_true_random=True))
     circuit = Circuit()
     wires = circuit.add_inputs(*(f"x{i}" for i in range(draw(st.integers(0, most_inputs)))))

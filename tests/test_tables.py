@@ -31,7 +31,8 @@ def passing(*names):
         ("markdown", "| x1 | out |\n| --: | --: |\n| 0 | 1 |\n| 1 | 0 |\n"),
         (
             "latex",
-            "\\begin{tabular}{r|r}\nx1 & out \\\\\n\\hline\n0 & 1 \\\\\n1 & 0 \\\\\n\\end{tabular}\n",
+            "\\begin{tabular}{r|r}\nx1 & out \\\\\n\\hline\n"
+            "0 & 1 \\\\\n1 & 0 \\\\\n\\end{tabular}\n",
         ),
     ],
 )

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..simulator.jit import inline, kernel
-from ..simulator.sigmoid import sigmoid
+from ..simulator.sigmoid import TO_POWER, of_power
 from ..simulator.simd import (
     REGISTER,
     absolute,
@@ -78,7 +78,8 @@ def _forward(problem: Problem, block: int, weights: NDArray, s: Scratch) -> None
             x = load(s.activations, problem.sources[wire] * size, BLOCK)
             z += x * tile(load(weights, wire * runs, REGISTER), BLOCK)
         store(s.z, (inputs + neuron) * size, z)
-        store(s.activations, (inputs + neuron) * size, sigmoid(clamp(z, -_Z_LIMIT, _Z_LIMIT)))
+        activation = of_power(clamp(z, -_Z_LIMIT, _Z_LIMIT) * TO_POWER)
+        store(s.activations, (inputs + neuron) * size, activation)
 
 
 @inline

@@ -1,0 +1,43 @@
+"""Seeded circuits, and timing that takes rivals in turns so that both meet the same noise."""
+
+import gc
+import random
+import time
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+
+from thetagate.composer import Circuit, from_theta
+from thetagate.gates import AND, MAJ, NAND, NOR, OR
+
+
+def layered(inputs: int, width: int, depth: int, fan_in: int, outputs: int) -> Circuit:
+    """Random gates, each reading the layer before."""
+    rng, circuit = random.Random(0), Circuit()
+    wires = circuit.add_inputs(f"x[{inputs - 1}:0]")
+    gates = [AND, OR, NAND, NOR] if fan_in == 2 else [MAJ]
+    for _ in range(depth):
+        wires = [circuit.add(rng.choice(gates), *rng.sample(wires, fan_in)) for _ in range(width)]
+    circuit.add_output(f"y[{outputs - 1}:0]", *wires[:outputs])
+    return circuit
+
+
+def dense(*widths: int) -> Circuit:
+    rng = np.random.default_rng(0)
+    theta = [rng.normal(size=(b, a + 1)) / a**0.5 for a, b in pairwise(widths)]
+    return from_theta([f"x[{widths[0] - 1}:0]"], theta, [f"y[{widths[-1] - 1}:0]"])
+
+
+def fastest(*jobs: Callable[[], object], rounds: int = 7, pause: float = 0) -> list[float]:
+    """Return each job's least time. `pause` lets the last job's threads stop spinning."""
+    times = [float("inf")] * len(jobs)
+    for _ in range(rounds):
+        for index, job in enumerate(jobs):
+            gc.collect()
+            time.sleep(pause)
+            start = time.perf_counter()
+            result = job()
+            times[index] = min(times[index], time.perf_counter() - start)
+            del result
+    return times

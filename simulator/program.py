@@ -1,0 +1,128 @@
+"""Turn a wiring into a program for the kernel.
+
+The kernel takes a tile of rows through the whole network before it starts the next. A signal's
+values for the tile sit in a slot, which is reused once nothing needs them, to stay in the cache.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .jit import kernel
+from .sigmoid import SAFE_POWER, TO_POWER
+from .wiring import Wiring
+
+SLOT = 256  # bytes: 64 rows of float32, which eight registers hold
+BUNDLE = 6  # neurons of a dense layer that share each load
+AHEAD = 8  # wires: how early a slot is asked for
+
+ALONE, FIRST, LATER = range(3)  # a neuron's place in a bundle
+
+
+class Program(NamedTuple):
+    """Wiring in terms of slots, each given as the index of its first element."""
+
+    starts: NDArray[np.uint32]  # as in Wiring
+    sources: NDArray[np.uint32]  # with spares at the end, for looking ahead
+    weights: NDArray[np.floating]
+    biases: NDArray[np.floating]
+    to_power: float  # turns a sum into the power that the sigmoid takes
+    reaches: NDArray[np.float32]  # with inputs up to this size, the sum is a power, in safe range
+    places: NDArray[np.uint8]
+    targets: NDArray[np.uint32]  # where each neuron's activation goes
+    taps: NDArray[np.uint32]  # where its z goes, or 0
+    inputs: NDArray[np.intp]  # the slot for each column of the rows
+    results: NDArray[np.intp]  # and for each column of the result
+    row_starts: NDArray[np.intp]  # where each row of a tile starts
+    out_starts: NDArray[np.intp]  # and each row of its result
+    size: int  # of all the slots
+
+
+def program(wiring: Wiring, wanted: NDArray[np.intp], dtype: np.dtype, sums: bool) -> Program:
+    """Compute the `wanted` signals' activations or, with `sums`, their z."""
+    inputs, neurons = wiring.inputs, len(wiring.biases)
+    last_use = np.full(inputs + neurons, -1)
+    np.maximum.at(last_use, wiring.sources, np.arange(len(wiring.sources)))
+    last_use[wanted] = len(wiring.sources)
+    slots, places = np.arange(inputs + neurons), np.full(neurons, ALONE, np.uint8)
+    count = _assign_slots(inputs, wiring.starts, wiring.sources, last_use, slots, slots.copy())
+    _find_bundles(wiring.starts, wiring.sources, places)
+
+    taps, results = np.zeros_like(slots), slots[wanted]
+    if sums:
+        tapped = np.unique(wanted[wanted >= inputs])
+        taps[tapped] = count + np.arange(len(tapped))
+        count, results = count + len(tapped), np.where(wanted < inputs, results, taps[wanted])
+    # Scaling the weights saves a multiplication per neuron, but would round a z of exactly 0.
+    scale, tile = 1.0 if sums else TO_POWER, SLOT // dtype.itemsize
+    return Program(
+        starts=wiring.starts.astype(np.uint32),
+        sources=np.pad(tile * slots[wiring.sources], (0, AHEAD + 1)).astype(np.uint32),
+        weights=(scale * wiring.weights).astype(dtype),
+        biases=(scale * wiring.biases).astype(dtype),
+        to_power=TO_POWER / scale,
+        reaches=(np.full(neurons, -1) if sums else _reaches(wiring)).astype(np.float32),
+        places=places,
+        targets=(tile * slots[inputs:]).astype(np.uint32),
+        taps=(tile * taps[inputs:]).astype(np.uint32),
+        inputs=tile * slots[:inputs],
+        results=tile * results,
+        row_starts=inputs * np.arange(tile),
+        out_starts=len(wanted) * np.arange(tile),
+        size=tile * count,
+    )
+
+
+def _reaches(wiring: Wiring) -> NDArray[np.float64]:
+    """Return how large the inputs can be before each neuron's sigmoid needs a clamp, or -1."""
+    direct = wiring.sources < wiring.inputs
+    inner = np.where(direct, 0, wiring.weights)  # on signals that lie between 0 and 1
+    highest = wiring.biases + wiring.per_neuron(inner.clip(min=0))
+    lowest = wiring.biases + wiring.per_neuron(inner.clip(max=0))
+    room = SAFE_POWER / -TO_POWER - np.maximum(highest, -lowest)
+    per_input = wiring.per_neuron(np.abs(wiring.weights) * direct)
+    return np.where(room > 0, room / (per_input + 1e-35), -1)
+
+
+@kernel
+def _assign_slots(
+    inputs: int,
+    starts: NDArray,
+    sources: NDArray,
+    last_use: NDArray,
+    slots: NDArray,
+    spare: NDArray,
+) -> int:
+    """Give each neuron a slot, reusing the most recently freed, and return how many there are."""
+    unread, count, free = inputs, inputs + 1, 0  # neurons that nothing reads share one slot
+    for neuron in range(len(starts) - 1):
+        if last_use[inputs + neuron] < 0:
+            slots[inputs + neuron] = unread
+        elif free:
+            free -= 1
+            slots[inputs + neuron] = spare[free]
+        else:
+            slots[inputs + neuron] = count
+            count += 1
+        for wire in range(starts[neuron], starts[neuron + 1]):
+            if last_use[sources[wire]] == wire:
+                spare[free] = slots[sources[wire]]
+                free += 1
+    return count
+
+
+@kernel
+def _find_bundles(starts: NDArray, sources: NDArray, places: NDArray) -> None:
+    """Mark runs of neurons that read the same several wires."""
+    run = 1
+    for neuron in range(1, len(places)):
+        start, fan_in = starts[neuron], starts[neuron + 1] - starts[neuron]
+        same = run > 0 and fan_in >= 8 and fan_in == start - starts[neuron - 1]
+        for wire in range(start, start + fan_in):
+            same = same and sources[wire] == sources[wire - fan_in]
+        run = run + 1 if same else 1
+        if run == BUNDLE:
+            for member in range(BUNDLE):
+                places[neuron - member] = FIRST if member == BUNDLE - 1 else LATER
+            run = 0
