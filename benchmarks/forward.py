@@ -1,9 +1,10 @@
 """The forward pass in float32, beside PyTorch's sparse product and NumPy's dense one."""
 
+import gc
 import os
 import warnings
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 import torch
@@ -17,13 +18,14 @@ Forward = Callable[[np.ndarray], np.ndarray]
 Rivals = dict[tuple[str, int], Callable[[], Forward]]  # by description and batch size
 
 
-def torch_sparse(network: Network, batch: int, threads: int) -> Forward:
-    """One CSR product and one sigmoid per level, in place in a buffer of (signals, batch)."""
+@lru_cache(maxsize=1)
+def torch_levels(network: Network) -> tuple[list, torch.Tensor]:
+    """Number the signals by level. Return each level's matrix and biases, and the outputs."""
     wiring, inputs = network.wiring, network.wiring.inputs
     order = np.argsort(wiring.levels, kind="stable")
     position = np.r_[np.arange(inputs), inputs + np.argsort(order)]
     targets, sources = position[inputs + wiring.readers()], position[wiring.sources]
-    signals, steps, start = torch.empty(len(position), batch), [], inputs
+    levels, start = [], inputs
     for size in np.bincount(wiring.levels)[1:]:
         mine = (start <= targets) & (targets < start + size)
         first = sources[mine].min()
@@ -33,15 +35,24 @@ def torch_sparse(network: Network, batch: int, threads: int) -> Forward:
         indices = matrix.crow_indices().int(), matrix.col_indices().int()  # as MKL wants them
         matrix = torch.sparse_csr_tensor(*indices, matrix.values(), matrix.shape)
         biases = torch.tensor(wiring.biases[order[start - inputs :][:size], None]).float()
-        steps.append((biases, matrix, signals[first:start], signals[start : start + size]))
+        levels.append((biases, matrix, slice(first, start), slice(start, start + size)))
         start += size
-    outputs = torch.tensor(position[network.output_signals])
+    return levels, torch.tensor(position[network.output_signals])
+
+
+def torch_sparse(network: Network, batch: int, threads: int) -> Forward:
+    """One CSR product and one sigmoid per level, in place in a buffer of (signals, batch)."""
+    (levels, outputs), inputs = torch_levels(network), len(network.inputs)
+    signals = torch.from_numpy(np.zeros((inputs + len(network.wiring.biases), batch), np.float32))
+    steps = [(b, matrix, signals[before], signals[level]) for b, matrix, before, level in levels]
 
     @torch.inference_mode()
     def forward(rows: np.ndarray) -> np.ndarray:
         torch.set_num_threads(threads)
         out = torch.empty(len(rows), len(outputs))
-        for given, result in zip(torch.from_numpy(rows).split(batch), out.split(batch), strict=True):
+        for given, result in zip(
+            torch.from_numpy(rows).split(batch), out.split(batch), strict=True
+        ):
             signals[:inputs] = given.T
             for biases, matrix, before, level in steps:
                 torch.addmm(biases, matrix, before, out=level).sigmoid_()
@@ -75,7 +86,7 @@ def best_of(rivals: Rivals, rows: np.ndarray) -> tuple[str, Forward]:
     """Try each batch size on a few batches, and then the three best on all the rows."""
     rates = {}
     for (settings, batch), make in rivals.items():
-        some = rows[: max(2 * batch, 2048)]
+        some = rows[: max(batch, 1024)]
         rates[settings, batch] = len(some) / fastest(partial(make(), some), rounds=2)[0]
     finalists = [(key[0], rivals[key]()) for key in sorted(rates, key=rates.get)[-3:]]
     times = fastest(*(partial(rival, rows) for _, rival in finalists), rounds=2)
@@ -83,14 +94,19 @@ def best_of(rivals: Rivals, rows: np.ndarray) -> tuple[str, Forward]:
 
 
 def compare(name: str, network: Network, count: int, rivals: Rivals) -> None:
+    gc.freeze()  # or each timing would first wait for a scan of PyTorch's objects
     rows = np.random.default_rng(1).random((count, len(network.inputs)), np.float32)
     settings, rival = best_of(rivals, rows)
     # Saturating gates amplify rounding without bound on a few rows, so compare most of them.
     agreeing = np.mean(np.abs(network.forward(rows) - rival(rows)) < 1e-3)
     assert agreeing > 0.99, f"{name}: only {agreeing:.1%} of the outputs agree"
-    ours, theirs = fastest(partial(network.forward, rows), partial(rival, rows), rounds=9, pause=0.2)
+    ours, theirs = fastest(
+        partial(network.forward, rows), partial(rival, rows), rounds=7, pause=0.1
+    )
     work = count * len(network.wiring.biases) / 1e9
-    print(f"| {name} | {work / ours:.3g} | {work / theirs:.3g} | {settings} | {theirs / ours:.1f}x |")
+    print(
+        f"| {name} | {work / ours:.3g} | {work / theirs:.3g} | {settings} | {theirs / ours:.1f}x |"
+    )
 
 
 def main() -> None:
@@ -111,15 +127,24 @@ def main() -> None:
     for name, (circuit, count) in sparse.items():
         network = Network(circuit)
         rivals = {
-            (f"PyTorch, batch {batch:,}, threads {threads}", batch): partial(torch_sparse, network, batch, threads)
-            for batch in (128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768)
-            if batch <= count
+            (f"PyTorch, batch {batch:,}, threads {threads}", batch): partial(
+                torch_sparse, network, batch, threads
+            )
+            for batch in (64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768)
             for threads in {1, os.cpu_count() or 1}
+            if batch <= count and (threads > 1 or batch <= 512 or os.cpu_count() == 1)
         }
         compare(name, network, count, rivals)
-    for widths, count in {(64, 64, 64, 8): 2**18, (784, 256, 10): 2**15, (1024,) * 3: 2**13}.items():
+    for widths, count in {
+        (64, 64, 64, 8): 2**18,
+        (784, 256, 10): 2**15,
+        (1024,) * 3: 2**13,
+    }.items():
         circuit = dense(*widths)
-        rivals = {(f"NumPy, batch {b:,}", b): partial(numpy_dense, circuit, b) for b in (512, 2048, 8192, count)}
+        rivals = {
+            (f"NumPy, batch {b:,}", b): partial(numpy_dense, circuit, b)
+            for b in (512, 2048, 8192, count)
+        }
         compare("dense " + "-".join(map(str, widths)), Network(circuit), count, rivals)
 
 

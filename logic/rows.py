@@ -49,19 +49,16 @@ def narrowed(rows: NDArray) -> NDArray:
     return rows.astype(np.int16) if rows.dtype == np.uint8 else rows
 
 
-def check_values(rows: NDArray, first: int = 0) -> float:
-    """Return the largest magnitude, refusing NaN and any that could overflow.
+def check_values(rows: NDArray, first: int = 0) -> None:
+    """Refuse NaN, and numbers that could overflow. `first` is the number of the first row."""
+    if not max(float(rows.max(initial=0)), -float(rows.min(initial=0))) <= limits.VALUE:
+        raise value_error(rows, first)
 
-    `first` is the number of the first row.
-    """
-    limit = np.float64(limits.VALUE)
-    largest = max(float(rows.max(initial=0)), -float(rows.min(initial=0)))
-    if not largest <= limit:
-        row, column = np.argwhere(~(np.abs(rows) <= limit))[0]
-        raise CircuitError(
-            f"rows[{first + row}, {column}] is {rows[row, column]}; use a number within ±{limit:g}"
-        )
-    return largest
+
+def value_error(rows: NDArray, first: int) -> CircuitError:
+    row, column = np.argwhere(~(np.abs(rows) <= np.float64(limits.VALUE)))[0]
+    place = f"rows[{first + row}, {column}]"
+    return CircuitError(f"{place} is {rows[row, column]}; use a number within ±{limits.VALUE:g}")
 
 
 class Rows:

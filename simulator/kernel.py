@@ -3,11 +3,23 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..logic.rows import check_values
+from ..logic.limits import VALUE
+from ..logic.rows import value_error
 from .jit import WORKERS, aligned, in_parallel, inline, kernel
 from .program import AHEAD, ALONE, FIRST, SLOT, Program, program
 from .sigmoid import of_any_power, of_power
-from .simd import REGISTER, item, lanes, load, prefetch, splat, store, transpose
+from .simd import (
+    REGISTER,
+    item,
+    lanes,
+    larger_magnitude,
+    largest_magnitude,
+    load,
+    prefetch,
+    splat,
+    store,
+    transpose,
+)
 from .wiring import Wiring
 
 STRIP = 128  # bytes: as much of a slot as a sigmoid has registers for
@@ -42,27 +54,28 @@ class Plan:
         in_parallel(task, range(0, len(rows), step))
 
     def _run_piece(self, rows: NDArray, out: NDArray, first: int) -> None:
-        largest = check_values(rows, first)
         try:
             slots = self._idle.pop()
         except IndexError:
             slots = aligned(self.program.size, self.dtype)
         given = np.require(rows, self.dtype, ["C", "A", "W", "E"])  # one layout, compiled once
         exact = out if out.dtype == self.dtype else np.empty(out.shape, self.dtype)
-        _run(self.program, len(given), largest, given.ravel(), exact.ravel(), slots)
+        if not _run(self.program, len(given), given.ravel(), exact.ravel(), slots):
+            raise value_error(rows, first)
         if exact is not out:
             out[:] = exact
         self._idle.append(slots)
 
 
 @kernel
-def _run(
-    code: Program, count: int, largest: float, rows: NDArray, out: NDArray, slots: NDArray
-) -> None:
-    """Compute `count` rows, with no input beyond ± `largest`. `rows` and `out` are flattened."""
+def _run(code: Program, count: int, rows: NDArray, out: NDArray, slots: NDArray) -> bool:
+    """Compute `count` rows, unless one is out of range. `rows` and `out` are flattened."""
     for start in range(0, count, lanes(slots, SLOT)):
-        left = count - start
-        _transpose(rows[start * len(code.inputs) :], code.row_starts[:left], slots, code.inputs)
+        left, width = count - start, len(code.inputs)
+        largest = _largest(rows[start * width : (start + lanes(slots, SLOT)) * width])
+        if not largest <= VALUE:
+            return False
+        _transpose(rows[start * width :], code.row_starts[:left], slots, code.inputs)
         for neuron in range(len(code.biases)):
             safe = largest <= item(code.reaches, neuron)
             if safe and item(code.starts, neuron + 1) - item(code.starts, neuron) == 2:
@@ -74,6 +87,21 @@ def _run(
                 _bundle_sums(code, neuron, slots)
             _activate(code, neuron, safe, slots)
         _transpose(slots, code.results, out[start * len(code.results) :], code.out_starts[:left])
+    return True
+
+
+@inline
+def _largest(values: NDArray) -> float:
+    """Return the largest magnitude, or NaN. Reading in order also draws the tile into the cache."""
+    step, largest = lanes(values, STRIP), 0.0
+    if len(values) < step:
+        for value in values:
+            largest = np.maximum(largest, abs(value))
+        return largest
+    most = load(values, len(values) - step, STRIP)
+    for index in range(0, len(values) - step, step):
+        most = larger_magnitude(most, load(values, index, STRIP))
+    return largest_magnitude(most)
 
 
 @inline

@@ -74,14 +74,18 @@ class _Call(NamedTuple):
             for value, kind in zip(self.values, self.signature.args, strict=True)
         ]
 
-    def llvm(self, name: str) -> Any:
-        """Apply one of LLVM's own lane-wise functions to the arguments."""
-        values = self.vectors()
-        suffix = f"v{self.lanes}f{self.signature.return_type.dtype.bitwidth}"
-        kind = ir.FunctionType(values[0].type, [value.type for value in values])
-        function = cgutils.get_or_insert_function(
-            self.builder.module, kind, f"llvm.{name}.{suffix}"
-        )
+    def bits(self, vector: Any) -> Any:
+        """Read floats as integers. Those of one sign sort as their bits do."""
+        width = 32 if isinstance(vector.type.element, ir.FloatType) else 64
+        return self.builder.bitcast(vector, ir.VectorType(ir.IntType(width), vector.type.count))
+
+    def llvm(self, name: str, *values: Any, result: Any = None) -> Any:
+        """Call one of LLVM's own functions. By default, its result is like its first argument."""
+        first = values[0].type
+        if isinstance(first, ir.VectorType):
+            name += f".v{first.count}{first.element.intrinsic_name}"
+        kind = ir.FunctionType(result or first, [value.type for value in values])
+        function = cgutils.get_or_insert_function(self.builder.module, kind, f"llvm.{name}")
         return self.builder.call(function, values)
 
 
@@ -174,11 +178,9 @@ def store(call: _Call) -> Any:
 def prefetch(call: _Call) -> Any:
     """prefetch(array, index, size): start bringing those elements into the cache."""
     word, address = ir.IntType(32), call.builder.bitcast(call.address(None), cgutils.voidptr_t)
-    kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
-    function = cgutils.get_or_insert_function(call.builder.module, kind, "llvm.prefetch.p0")
-    for offset in range(0, call.signature.args[2].literal_value, 64):
-        line = call.builder.gep(address, [word(offset)])
-        call.builder.call(function, [line, word(0), word(3), word(1)])  # data to read and keep
+    for offset in range(0, call.signature.args[2].literal_value, 128):  # lines come in pairs
+        line, to_read_and_keep = call.builder.gep(address, [word(offset)]), map(word, (0, 3, 1))
+        call.llvm("prefetch.p0", line, *to_read_and_keep, result=ir.VoidType())
     return call.context.get_dummy_value()
 
 
@@ -192,46 +194,51 @@ def where_less(call: _Call) -> Any:
 @_operation(_lanewise)
 def fma(call: _Call) -> Any:
     """fma(a, b, c): a * b + c, fused even where the product has another use."""
-    return call.llvm("fmuladd")
+    return call.llvm("fmuladd", *call.vectors())
 
 
 @_operation(_lanewise)
 def absolute(call: _Call) -> Any:
-    return call.llvm("fabs")
+    return call.llvm("fabs", *call.vectors())
 
 
 @_operation(_lanewise)
 def sqrt(call: _Call) -> Any:
-    return call.llvm("sqrt")
+    return call.llvm("sqrt", *call.vectors())
+
+
+@_operation(_lanewise)
+def larger_magnitude(call: _Call) -> Any:
+    """larger_magnitude(a, b): the larger of |a| and |b| in each lane. NaN beats any number."""
+    a, b = (call.bits(call.llvm("fabs", vector)) for vector in call.values)
+    return call.builder.bitcast(call.llvm("umax", a, b), call.values[0].type)
+
+
+@_operation(lambda vector: vector.dtype)
+def largest_magnitude(call: _Call) -> Any:
+    """largest_magnitude(vector): likewise, over its lanes."""
+    bits = call.bits(call.llvm("fabs", call.values[0]))
+    largest = call.llvm("vector.reduce.umax", bits, result=bits.type.element)
+    return call.builder.bitcast(largest, call.values[0].type.element)
 
 
 @_operation(_lanewise)
 def clamp(call: _Call) -> Any:
-    """clamp(vector, low, high), for low < 0 < high.
-
-    Floats of one sign sort as their bits do, and more of a processor's units can compare integers.
-    """
-    builder, width = call.builder, call.signature.return_type.dtype.bitwidth
-    integers = ir.VectorType(ir.IntType(width), call.lanes)
-    vector, low, high = call.vectors()
-    if width == 64:  # few processors compare 64-bit integers quickly
-        vector = builder.select(builder.fcmp_ordered("<", vector, high), vector, high)
-        return builder.select(builder.fcmp_ordered(">", vector, low), vector, low)
-    bits, low, high = (builder.bitcast(value, integers) for value in (vector, low, high))
-    bits = builder.select(builder.icmp_signed("<", bits, high), bits, high)
-    bits = builder.select(builder.icmp_unsigned("<", bits, low), bits, low)
-    return builder.bitcast(bits, vector.type)
+    """clamp(vector, low, high), for low < 0 < high. NaN goes to one end."""
+    builder, (vector, low, high) = call.builder, call.vectors()
+    if call.signature.return_type.dtype.bitwidth == 32:  # as integers, which more units can compare
+        below_high = call.llvm("smin", call.bits(vector), call.bits(high))
+        return builder.bitcast(call.llvm("umin", below_high, call.bits(low)), vector.type)
+    vector = builder.select(builder.fcmp_ordered("<", vector, high), vector, high)
+    return builder.select(builder.fcmp_ordered(">", vector, low), vector, low)
 
 
 @_operation(_lanewise)
 def mantissa_to_exponent(call: _Call) -> Any:
     """Shift each float's lowest bits into its exponent, which makes a power of two."""
-    (vector,), width = call.values, call.signature.return_type.dtype.bitwidth
-    integers = ir.VectorType(ir.IntType(width), call.lanes)
-    shift = integers([23 if width == 32 else 52] * call.lanes)
-    return call.builder.bitcast(
-        call.builder.shl(call.builder.bitcast(vector, integers), shift), vector.type
-    )
+    bits = call.bits(call.values[0])
+    shift = bits.type([23 if bits.type.element.width == 32 else 52] * call.lanes)
+    return call.builder.bitcast(call.builder.shl(bits, shift), call.values[0].type)
 
 
 @_operation(_sized)
