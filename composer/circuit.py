@@ -61,14 +61,22 @@ class Circuit:
             self._check_unused(name)
         if isinstance(part, Neuron):
             part.check_fan_in(len(inputs))
-            return self._place(name or self._numbered(part), part, inputs)
-        *helpers, last = part.steps(len(inputs))
-        wires = list(inputs)
-        for neuron, sources in helpers:
-            helper = self._numbered(neuron, f"{name}." if name else "")
-            wires.append(self._place(helper, neuron, [wires[i] for i in sources]))
-        name = name or self._numbered(last.neuron)
-        return self._place(name, last.neuron, [wires[i] for i in last.wires])
+        return self.place(part, inputs, name)
+
+    def place(self, part: Gate | Neuron, inputs: Sequence[Wire], name: str | None = None) -> Wire:
+        """Like `add`, for a caller that has already checked the wires and the name."""
+        if isinstance(part, Gate):
+            steps = part.steps(len(inputs))
+            wires, prefix = list(inputs), f"{name}." if name else ""
+            for neuron, sources in steps[:-1]:
+                helper = self._numbered(neuron, prefix)
+                wires.append(self.place(neuron, [wires[i] for i in sources], helper))
+            part, inputs = steps[-1].neuron, [wires[i] for i in steps[-1].wires]
+        if needs_strong_inputs(part):
+            for source in {wire for wire in inputs if wire not in self.inputs.position}:
+                feeds = list(self.graph.pred[source])
+                self._write(source, strengthened(self.neuron(source)), feeds)
+        return self._write(name or self._numbered(part), part, inputs)
 
     def add_circuit(
         self, part: "Circuit", *inputs: Wire, name: str | None = None
@@ -83,7 +91,7 @@ class Circuit:
         copies = dict(zip(part.inputs, inputs, strict=True))
         for wire, neuron, sources in list(part.neurons()):
             copy = self.fresh(f"{name}.{wire}")
-            copies[wire] = self._place(copy, neuron, [copies[source] for source in sources])
+            copies[wire] = self.place(neuron, [copies[source] for source in sources], copy)
         return {output: copies[wire] for output, wire in part.drivers.items()}
 
     def add_output(self, name: str, *wires: Wire) -> None:
@@ -165,23 +173,15 @@ class Circuit:
         self._numbers[stem] = number = self._numbers.get(stem, 0) + 1
         return self.fresh(f"{stem}{number}")
 
-    def _place(self, wire: Wire, neuron: Neuron, sources: Sequence[Wire]) -> Wire:
-        if needs_strong_inputs(neuron):
-            for source in sources:
-                if source not in self.inputs.position:
-                    feeds = list(self.graph.pred[source])
-                    self._write(source, strengthened(self.neuron(source)), feeds)
-        self._write(wire, neuron, sources)
-        return wire
-
-    def _write(self, wire: Wire, neuron: Neuron, sources: Sequence[Wire]) -> None:
+    def _write(self, wire: Wire, neuron: Neuron, sources: Sequence[Wire]) -> Wire:
         weights: dict[Wire, float] = {}
-        for source, weight in zip(sources, neuron.weights, strict=True):
-            # A wire given twice adds its weights.
+        for index, weight in enumerate(neuron.weights):  # a wire given twice adds its weights
+            source = sources[index]
             weights[source] = weights[source] + weight if source in weights else weight
         self.graph.add_node(wire, bias=neuron.bias, gate=neuron.gate)
-        for source, weight in weights.items():
-            self.graph.add_edge(source, wire, weight=weight)
+        for source in weights:
+            self.graph.add_edge(source, wire, weight=weights[source])
+        return wire
 
     def _check_wires(self, wires: Sequence[Wire]) -> None:
         for wire in wires:

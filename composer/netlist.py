@@ -12,6 +12,7 @@ from ..logic.values import positions
 from .circuit import Circuit, Wire, check_ports
 from .order import needed_first
 
+_SIMPLE = (Gate, Neuron)
 _LONGEST_PREFIX = 200  # or names would grow without end in deep subcircuits
 
 
@@ -19,7 +20,7 @@ class Instance(NamedTuple):
     """One use of a part. It reads wires, buses or ranges: in order, or by a subcircuit's port."""
 
     part: "Gate | Neuron | Circuit | Netlist"
-    inputs: Sequence[str] | Mapping[str, Sequence[str]]
+    inputs: Sequence[str] | dict[str, list[str]]
 
 
 class Netlist:
@@ -54,7 +55,7 @@ class Netlist:
             with located("outputs"):
                 self._add_output(output, given)
         loop = "feedback loop {}; remove one of these wires"
-        self._order = list(needed_first(gates, self._needs, loop))
+        self._order = needed_first(gates, self._needs, loop)
 
     def build(self) -> Circuit:
         circuit = Circuit(self.name)
@@ -79,8 +80,8 @@ class Netlist:
             part = self._gates[gate].part
             sources = [wires[source] for source in self._sources[gate]]
             name = circuit.fresh(prefix + gate) if prefix else gate
-            if isinstance(part, Gate | Neuron):
-                wires[gate] = circuit.add(part, *sources, name=name)
+            if isinstance(part, _SIMPLE):
+                wires[gate] = circuit.place(part, sources, name)
                 continue
             if isinstance(part, Circuit):
                 results = circuit.add_circuit(part, *sources, name=name)
@@ -101,15 +102,15 @@ class Netlist:
         for gate, (part, _) in self._gates.items():
             if gate in self.inputs.position:
                 raise CircuitError(f"{gate!r} is both an input and a gate; rename one")
-            if isinstance(part, Gate | Neuron):
+            if isinstance(part, _SIMPLE):
                 owners[gate] = gate  # an exact name wins over a subcircuit's output
             else:
                 for local, _ in _output_names(gate, part):
                     owners.setdefault(local, gate)
         return owners
 
-    def _needs(self, gate: str) -> Iterator[str]:
-        return filter(None, map(self._owners.get, self._sources[gate]))
+    def _needs(self, gate: str) -> list[str]:
+        return [owner for name in self._sources[gate] if (owner := self._owners[name])]
 
     @cached_property
     def _names(self) -> Ports:
@@ -136,10 +137,10 @@ class Netlist:
     def _connect(
         self,
         part: "Gate | Neuron | Circuit | Netlist",
-        given: Sequence[str] | Mapping[str, Sequence[str]],
+        given: Sequence[str] | dict[str, list[str]],
     ) -> list[str]:
         """Return the wires that a part reads, in order, and add the part to the counts."""
-        if not isinstance(given, Mapping):
+        if not isinstance(given, dict):
             sources = self._resolve(given)
         elif isinstance(part, Circuit | Netlist):
             sources = self._by_port(part.inputs, given)
@@ -163,7 +164,7 @@ class Netlist:
         self.wire_count += wires
         return sources
 
-    def _by_port(self, ports: Ports, given: Mapping[str, Sequence[str]]) -> list[str]:
+    def _by_port(self, ports: Ports, given: dict[str, list[str]]) -> list[str]:
         sources = [""] * len(ports)
         for port, places in positions(ports, given, complete=True).items():
             names = self._resolve(given[port])

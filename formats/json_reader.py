@@ -2,7 +2,6 @@
 
 import os
 from collections import ChainMap
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -81,15 +80,14 @@ class _Reader:
         circuit.description = main.content.description
         return circuit
 
-    def _subcircuits(self, user: _Definition) -> Iterator[_Definition]:
-        """Look up every type that `user` names, and yield those that are yet to be read."""
+    def _subcircuits(self, user: _Definition) -> list[_Definition]:
+        """Look up every type that `user` names, and return those that are circuits in files."""
         for gate, entry in user.content.gates.items():
             if isinstance(entry, str) or entry.type is UNSET or entry.type in user.types:
                 continue
             with located(f"{user}: gate {gate!r}"):
-                user.types[entry.type] = found = self._look_up(entry.type, user)
-            if isinstance(found, _Definition):
-                yield found
+                user.types[entry.type] = self._look_up(entry.type, user)
+        return [found for found in user.types.values() if isinstance(found, _Definition)]
 
     def _look_up(self, name: str, user: _Definition) -> Gate | Circuit | _Definition:
         if found := user.scope.get(name) or GATES.get(name.upper()):

@@ -1,7 +1,6 @@
 """Read rows of inputs from a CSV or .npy file."""
 
 import csv
-import io
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from itertools import islice
@@ -30,7 +29,7 @@ def read_rows(path: FilePath, inputs: Ports) -> NDArray:
     with located(path), reading():
         if Path(path).suffix.lower() == ".npy":
             return _read_npy(Path(path), inputs)
-        return _read_csv(Path(path).read_text("utf-8-sig"), inputs)
+        return _read_csv(Path(path).read_text("utf-8-sig").split("\n"), inputs)
 
 
 def _read_npy(path: Path, inputs: Ports) -> NDArray:
@@ -66,11 +65,11 @@ def _header(cells: list[str], inputs: Ports) -> dict[int, str]:
     return named
 
 
-def _find_header(text: str, inputs: Ports) -> tuple[str, int]:
+def _find_header(lines: list[str], inputs: Ports) -> tuple[str, int]:
     """Return the separator, and the number of the first record that names the most inputs."""
     best = (0, ",", 0)
     for separator in ",;\t":
-        for number, (_, cells) in enumerate(islice(_records(text, separator), _HEADER_WITHIN)):
+        for number, (_, cells) in enumerate(islice(_records(lines, separator), _HEADER_WITHIN)):
             if (score := len(set(_header(cells, inputs).values()))) > best[0]:
                 best = (score, separator, number)
     if not best[0]:
@@ -81,18 +80,18 @@ def _find_header(text: str, inputs: Ports) -> tuple[str, int]:
     return best[1:]
 
 
-def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _records(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
     """Yield each record that is not blank, with its line number."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         yield from ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
     except csv.Error as error:
         raise CircuitError(f"line {reader.line_num}: {error}; check its quotes") from None
 
 
-def _read_csv(text: str, inputs: Ports) -> NDArray:
-    separator, skipped = _find_header(text, inputs)
-    records = islice(_records(text, separator), skipped, None)
+def _read_csv(lines: list[str], inputs: Ports) -> NDArray:
+    separator, skipped = _find_header(lines, inputs)
+    records = islice(_records(lines, separator), skipped, None)
     line, header = next(records)
     named = _header(header, inputs)
     with located(f"line {line}"):
@@ -102,7 +101,7 @@ def _read_csv(text: str, inputs: Ports) -> NDArray:
 
     blocks = [np.empty((0, len(inputs)), np.uint8)]
     while block := list(islice(records, max(256, _BLOCK_CELLS // width))):
-        lines, rows = zip(*block, strict=True)
+        numbers, rows = zip(*block, strict=True)
         for line, cells in block:
             if len(cells) != width and (len(cells) <= max(named) or "".join(cells[width:]).strip()):
                 raise CircuitError(
@@ -114,7 +113,7 @@ def _read_csv(text: str, inputs: Ports) -> NDArray:
         for column, name in named.items():
             bits = len(places[name])
             parse = real if name in inputs.position else partial(parse_whole, width=bits)
-            parsed = _parsed(columns[column], parse, lines, name)
+            parsed = _parsed(columns[column], parse, numbers, name)
             values[places[name]] = parsed if parse is real else to_bits(parsed, bits).T
         blocks.append(narrowed(values.T))
     return np.concatenate(blocks)

@@ -88,7 +88,7 @@ def _is_doubled(neuron: Neuron) -> bool:
 
 def needs_strong_inputs(neuron: Neuron) -> bool:
     """Is this a library gate so wide that its inputs' errors add up to something?"""
-    total = sum(map(abs, neuron.weights)) if neuron.gate else 0
+    total = neuron.total_weight if neuron.gate else 0
     return total > WIDEST * WEIGHT and total > WIDEST * WEIGHT * (1 + _is_doubled(neuron))
 
 

@@ -26,14 +26,17 @@ class Neuron:
     weights: tuple[float, ...]
     bias: float
     gate: str = field(compare=False)
+    total_weight: float = field(compare=False, repr=False)  # Σ |weight|
 
     def __init__(self, weights: Sequence[float], bias: float, gate: str = "") -> None:
-        vars(self).update(weights=tuple(map(float, weights)), bias=float(bias), gate=gate)
-        for number in (self.bias, *self.weights):
-            if not abs(number) <= limits.WEIGHT:
-                raise CircuitError(
-                    f"{number} cannot be a weight or a bias; use a number within ±{limits.WEIGHT:g}"
-                )
+        weights, bias = tuple(map(float, weights)), float(bias)
+        total = sum(map(abs, weights))
+        if not total + abs(bias) <= limits.WEIGHT:
+            number = max((bias, *weights), key=lambda number: (number != number, abs(number)))
+            raise CircuitError(
+                f"{number} cannot be a weight or a bias; keep their sum within ±{limits.WEIGHT:g}"
+            )
+        vars(self).update(weights=weights, bias=bias, gate=gate, total_weight=total)
 
     def z(self, inputs: ArrayLike) -> NDArray[np.floating]:
         """Return the weighted sum for one row of inputs, or for each of many."""

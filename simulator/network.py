@@ -35,6 +35,8 @@ class Network:
         self.output_signals = np.array([self._number[w] for w in circuit.drivers.values()], np.intp)
         self._plans: dict[tuple[Any, ...], Any] = {}
         self._numpy_seconds = 0.0
+        self._depth = int(self.wiring.levels.max(initial=0))
+        self._size = len(self.wiring.sources) + 4 * len(self._number)
 
     @cached_property
     def hidden(self) -> list[str]:
@@ -114,23 +116,15 @@ class Network:
 
     def backend_for(self, count: int) -> Backend:
         """Say which is likely to be quicker on `count` rows, counting the kernel's start."""
-        if f"{__package__}.kernel" not in sys.modules:
-            spent = self._numpy_seconds + self._numpy_estimate(count)
-            return "numba" if spent > _KERNEL_START else "numpy"
-        size = len(self.wiring.sources) + 4 * len(self.wiring.biases)
-        return (
-            "numba"
-            if 20e-6 + max(count, 128) * size * 1e-10 < self._numpy_estimate(count)
-            else "numpy"
-        )
+        if f"{__package__}.kernel" in sys.modules:
+            kernel_seconds = 20e-6 + max(count, 64) * self._size * 1e-10
+        else:  # many small jobs pay for the start as well as one large one does
+            kernel_seconds = _KERNEL_START - self._numpy_seconds
+        return "numba" if kernel_seconds < self._numpy_estimate(count) else "numpy"
 
     def _numpy_estimate(self, count: int) -> float:
-        size = len(self.wiring.sources) + 4 * len(self.wiring.biases)
-        return self._depth * 15e-6 * (1 + count * size / 2**21) + count * size * 2e-9
-
-    @cached_property
-    def _depth(self) -> int:
-        return int(self.wiring.levels.max(initial=0))
+        work = count * self._size
+        return self._depth * 20e-6 * (1 + work / reference.CHUNK) + work * 2e-9
 
     @cached_property
     def _hidden_signals(self) -> NDArray[np.intp]:

@@ -9,7 +9,7 @@ from ..gates import sigmoid
 from ..logic.rows import check_values
 from .wiring import Wiring
 
-_CHUNK = 2**20  # values in memory at once
+CHUNK = 2**20  # values in memory at once
 
 
 class Group(NamedTuple):
@@ -40,7 +40,7 @@ class Plan:
     def run(self, rows: NDArray, out: NDArray) -> None:
         """Fill `out`, of shape (rows, wanted)."""
         signals = self.wiring.inputs + len(self.wiring.biases)
-        step = max(1, _CHUNK // (1 + signals + len(self.wiring.sources)))
+        step = max(1, CHUNK // (1 + signals + len(self.wiring.sources)))
         for start in range(0, len(rows), step):
             given = rows[start : start + step]
             check_values(given, start)
