@@ -17,9 +17,9 @@ import click
 
 from . import formats, training
 from .composer import Circuit
-from .composer.summary import describe, summary
-from .formats.catalogue import catalogue, catalogue_text
+from .composer.description import describe, summary
 from .formats.files import check_destination, replacing, writing
+from .formats.listing import catalogue, catalogue_text
 from .formats.resolve import check_suffix, collector_paused
 from .logic import CircuitError, Table
 from .logic.errors import notices

@@ -1,6 +1,7 @@
 """Wire neurons and gates into circuits."""
 
 from .circuit import Circuit, Wire
+from .description import summary
 from .expression import from_expression
 from .generators import GENERATORS, generate
 from .layers import Layer, from_theta, layers
@@ -14,4 +15,5 @@ __all__ = [
     "from_theta",
     "generate",
     "layers",
+    "summary",
 ]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..composer import Circuit
-from ..composer.summary import neuron_records
+from ..composer.description import neuron_records
 from ..gates import Neuron
 from ..logic.errors import counted
 from ..simulator import Network

@@ -5,7 +5,7 @@ from itertools import islice, zip_longest
 from typing import TYPE_CHECKING
 
 from ..composer import Circuit
-from ..composer.summary import formula
+from ..composer.description import formula
 from ..logic import Table
 from ..logic.errors import counted, printable
 from ..logic.render import Column

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..circuits import BUNDLED
 from ..composer import GENERATORS
-from ..composer.summary import formula
+from ..composer.description import formula
 from ..gates import GATES, Gate
 from ..logic import Table
 from ..logic.render import Column

@@ -1,0 +1,35 @@
+"""Run the manual. A JSON block is saved under the file name that the text last mentioned."""
+
+import doctest
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(r"`(\w+\.json)`|^```(json|console|python)\n(.*?)^```", re.M | re.S)
+WITH_EXAMPLES = [
+    page for page in PAGES if re.search("```(console|python)", page.read_text("utf-8"))
+]
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def test_examples(page, cli, write):
+    variables, name = {}, None
+    for mentioned, language, code in EXAMPLE.findall(page.read_text("utf-8")):
+        name = mentioned or name
+        if language == "json":
+            write(code, name)
+        elif language == "python":
+            exec(code, variables)
+        for step in re.split(r"^\$ thetagate ", code, flags=re.M)[1:]:
+            command, _, expected = step.partition("\n")
+            actual = cli(command)
+            assert doctest.OutputChecker().check_output(expected, actual, doctest.ELLIPSIS), actual
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    targets = re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
