@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ..logic.limits import VALUE
 from ..logic.rows import value_error
 from .jit import WORKERS, aligned, in_parallel, inline, kernel
-from .program import AHEAD, ALONE, FIRST, SLOT, Program, program
+from .program import AHEAD, ALONE, BUNDLE, FIRST, SLOT, Program, program
 from .sigmoid import of_any_power, of_power
 from .simd import (
     REGISTER,
@@ -71,11 +71,10 @@ class Plan:
 def _run(code: Program, count: int, rows: NDArray, out: NDArray, slots: NDArray) -> bool:
     """Compute `count` rows, unless one is out of range. `rows` and `out` are flattened."""
     for start in range(0, count, lanes(slots, SLOT)):
-        left, width = count - start, len(code.inputs)
-        largest = _largest(rows[start * width : (start + lanes(slots, SLOT)) * width])
+        height = min(count - start, lanes(slots, SLOT))
+        largest = _load_tile(code, rows[start * len(code.inputs) :], height, slots)
         if not largest <= VALUE:
             return False
-        _transpose(rows[start * width :], code.row_starts[:left], slots, code.inputs)
         for neuron in range(len(code.biases)):
             safe = largest <= item(code.reaches, neuron)
             if safe and item(code.starts, neuron + 1) - item(code.starts, neuron) == 2:
@@ -86,13 +85,25 @@ def _run(code: Program, count: int, rows: NDArray, out: NDArray, slots: NDArray)
             elif item(code.places, neuron) == FIRST:
                 _bundle_sums(code, neuron, slots)
             _activate(code, neuron, safe, slots)
-        _transpose(slots, code.results, out[start * len(code.results) :], code.out_starts[:left])
+        _transpose(slots, code.results, out[start * len(code.results) :], code.out_starts[:height])
     return True
 
 
 @inline
+def _load_tile(code: Program, rows: NDArray, height: int, slots: NDArray) -> float:
+    """Put the inputs in their slots, and return the largest magnitude among them."""
+    largest, width = 0.0, len(code.inputs)
+    for top in range(0, height, lanes(slots, STRIP)):  # in bands that stay in the cache
+        count = min(height - top, lanes(slots, STRIP))
+        band = rows[top * width : (top + count) * width]
+        largest = np.maximum(largest, _largest(band))
+        _transpose(band, code.row_starts[:count], slots[top:], code.inputs)
+    return largest
+
+
+@inline
 def _largest(values: NDArray) -> float:
-    """Return the largest magnitude, or NaN. Reading in order also draws the tile into the cache."""
+    """Return the largest magnitude, or NaN."""
     step, largest = lanes(values, STRIP), 0.0
     if len(values) < step:
         for value in values:
@@ -154,14 +165,15 @@ def _bundle_sums(code: Program, first: int, slots: NDArray) -> None:
         z3 = splat(code.biases, first + 3, BUNDLE_STRIP)
         z4 = splat(code.biases, first + 4, BUNDLE_STRIP)
         z5 = splat(code.biases, first + 5, BUNDLE_STRIP)
-        for wire in range(start, start + fan_in):
-            x = load(slots, item(code.sources, wire) + row, BUNDLE_STRIP)
-            z0 += x * item(code.weights, wire)
-            z1 += x * item(code.weights, wire + fan_in)
-            z2 += x * item(code.weights, wire + 2 * fan_in)
-            z3 += x * item(code.weights, wire + 3 * fan_in)
-            z4 += x * item(code.weights, wire + 4 * fan_in)
-            z5 += x * item(code.weights, wire + 5 * fan_in)
+        for wire in range(fan_in):
+            x = load(slots, item(code.sources, start + wire) + row, BUNDLE_STRIP)
+            at = start + BUNDLE * wire
+            z0 += x * item(code.weights, at)
+            z1 += x * item(code.weights, at + 1)
+            z2 += x * item(code.weights, at + 2)
+            z3 += x * item(code.weights, at + 3)
+            z4 += x * item(code.weights, at + 4)
+            z5 += x * item(code.weights, at + 5)
         for member, z in enumerate((z0, z1, z2, z3, z4, z5)):
             store(slots, item(code.targets, first + member) + row, z)
 

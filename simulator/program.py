@@ -25,7 +25,7 @@ class Program(NamedTuple):
 
     starts: NDArray[np.uint32]  # as in Wiring
     sources: NDArray[np.uint32]  # with spares at the end, for looking ahead
-    weights: NDArray[np.floating]
+    weights: NDArray[np.floating]  # those of a bundle are interleaved
     biases: NDArray[np.floating]
     to_power: float  # turns a sum into the power that the sigmoid takes
     reaches: NDArray[np.float32]  # with inputs up to this size, the sum is a power, in safe range
@@ -47,7 +47,8 @@ def program(wiring: Wiring, wanted: NDArray[np.intp], dtype: np.dtype, sums: boo
     last_use[wanted] = len(wiring.sources)
     slots, places = np.arange(inputs + neurons), np.full(neurons, ALONE, np.uint8)
     count = _assign_slots(inputs, wiring.starts, wiring.sources, last_use, slots, slots.copy())
-    _find_bundles(wiring.starts, wiring.sources, places)
+    order = np.arange(len(wiring.sources))
+    _find_bundles(wiring.starts, wiring.sources, places, order)
 
     taps, results = np.zeros_like(slots), slots[wanted]
     if sums:
@@ -59,7 +60,7 @@ def program(wiring: Wiring, wanted: NDArray[np.intp], dtype: np.dtype, sums: boo
     return Program(
         starts=wiring.starts.astype(np.uint32),
         sources=np.pad(tile * slots[wiring.sources], (0, AHEAD + 1)).astype(np.uint32),
-        weights=(scale * wiring.weights).astype(dtype),
+        weights=(scale * wiring.weights[order]).astype(dtype),
         biases=(scale * wiring.biases).astype(dtype),
         to_power=TO_POWER / scale,
         reaches=(np.full(neurons, -1) if sums else _reaches(wiring)).astype(np.float32),
@@ -113,8 +114,8 @@ def _assign_slots(
 
 
 @kernel
-def _find_bundles(starts: NDArray, sources: NDArray, places: NDArray) -> None:
-    """Mark runs of neurons that read the same several wires."""
+def _find_bundles(starts: NDArray, sources: NDArray, places: NDArray, order: NDArray) -> None:
+    """Mark runs of neurons that read the same several wires, and interleave their weights."""
     run = 1
     for neuron in range(1, len(places)):
         start, fan_in = starts[neuron], starts[neuron + 1] - starts[neuron]
@@ -123,6 +124,9 @@ def _find_bundles(starts: NDArray, sources: NDArray, places: NDArray) -> None:
             same = same and sources[wire] == sources[wire - fan_in]
         run = run + 1 if same else 1
         if run == BUNDLE:
+            first = neuron + 1 - BUNDLE
             for member in range(BUNDLE):
-                places[neuron - member] = FIRST if member == BUNDLE - 1 else LATER
+                places[first + member] = LATER if member else FIRST
+                for wire in range(fan_in):
+                    order[starts[first] + BUNDLE * wire + member] = starts[first + member] + wire
             run = 0
