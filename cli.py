@@ -20,7 +20,8 @@ from .composer import Circuit
 from .composer.description import describe, summary
 from .formats.files import check_destination, replacing, writing
 from .formats.listing import catalogue, catalogue_text
-from .formats.resolve import check_suffix, collector_paused
+from .formats.registry import writer_for
+from .formats.resolve import collector_paused, is_table_file
 from .logic import CircuitError, Table
 from .logic.errors import notices
 from .logic.render import FORMATS, render
@@ -80,14 +81,26 @@ def _output_options(*choices: str) -> Callable[[Any], Any]:
 _circuit_options = _options(
     click.argument("circuit"),
     click.option("--scale", type=float, metavar="C", help="Multiply every weight and bias by C."),
-    click.option("--inputs", metavar="A,B", help="The order of an expression's inputs."),
+    click.option(
+        "--inputs",
+        metavar="A,B",
+        help="A CSV table's input columns, or the order of an expression's.",
+    ),
+)
+_outputs_option = click.option(
+    "--outputs", multiple=True, metavar="A,B", help="A CSV table's output columns."
 )
 _column_options = _options(
     click.option("--neurons", is_flag=True, help="Add the hidden neurons before the outputs."),
     click.option("--analog", is_flag=True, help="Print activations in place of bits."),
     click.option("--buses", is_flag=True, help="Print buses as integers."),
     click.option("--argmax", is_flag=True, help="Name the strongest output."),
-    click.option("--outputs", multiple=True, metavar="A,B", help="Only these outputs or buses."),
+    click.option(
+        "--outputs",
+        multiple=True,
+        metavar="A,B",
+        help="Only these outputs or buses; a CSV table's output columns.",
+    ),
     _output_options(*FORMATS),
 )
 
@@ -97,7 +110,7 @@ _column_options = _options(
 def main() -> None:
     """Build neural networks out of logic gates.
 
-    CIRCUIT is a JSON file, a bundled circuit (xnor), a gate (AND, MAJ:5), a generator (adder:8)
+    CIRCUIT is a file (.json, .blif, .csv, ...), a bundled circuit (xnor), a gate (AND, MAJ:5), a generator (adder:8)
     or an expression ("a ^ b").
 
     \b
@@ -124,6 +137,7 @@ def list_(format: str | None, output: str | None) -> None:
 
 @main.command()
 @_circuit_options
+@_outputs_option
 @click.option("--theta", is_flag=True, help="Show the Θ matrices, bias column first.")
 @_output_options("text", "json")
 def show(theta: bool, format: str | None, output: str | None, **source: Any) -> None:
@@ -191,6 +205,7 @@ def run(values: Sequence[str], file: str | None, **options: Any) -> None:
 
 @main.command()
 @_circuit_options
+@_outputs_option
 @click.option("-o", "--output", required=True, metavar="FILE", help="A .svg, .png or .pdf file.")
 @click.option("--kind", type=click.Choice(["network"]), expose_value=False, help="What to draw.")
 def plot(output: str, **source: Any) -> None:
@@ -217,6 +232,7 @@ def _setting(name: str, kind: Any, text: str, by: dict[str, float] | None = None
 
 @main.command()
 @_circuit_options
+@_outputs_option
 @_setting("runs", int, "How many times to train, each from other weights.")
 @_setting("seed", int, "Chooses the random weights, and the sample.")
 @_setting("epochs", int, "When to give up.")
@@ -242,12 +258,15 @@ def _setting(name: str, kind: Any, text: str, by: dict[str, float] | None = None
 )
 @click.option("--target", metavar="CIRCUIT", help="Learn another circuit's table.")
 @click.option("--sample", type=click.IntRange(1), metavar="N", help="Train on N random rows.")
-@click.option("--save", metavar="FILE", help="Write the best run as a circuit file.")
+@click.option(
+    "--save", metavar="FILE", help="Write the best run, in any format that convert writes."
+)
 @_output_options("text", "json")
 def retrain(
     circuit: str,
     scale: float | None,
     inputs: str | None,
+    outputs: Sequence[str],
     hidden: Sequence[str],
     target: str | None,
     save: str | None,
@@ -266,11 +285,11 @@ def retrain(
       thetagate retrain full_adder --optimizer adam --save learned.json
     """
     if save:
-        check_suffix(save)
+        writer_for(save)
         check_destination(save)
     _check_output(output, save, target)
     widths = [[int(n) if n.isdecimal() else n for n in _split(layers)] for layers in hidden]
-    original = _load(output, circuit, None, inputs)
+    original = _load(output, circuit, None, inputs, outputs)
     with _progress_bar() as progress:
         comparison = training.retrain(
             original if scale is None else original.scaled(scale),
@@ -286,6 +305,23 @@ def retrain(
 
 
 @main.command()
+@_circuit_options
+@_outputs_option
+@click.option("-o", "--output", required=True, metavar="FILE", help="Its suffix names the format.")
+def convert(output: str, **source: Any) -> None:
+    """Write a circuit in another format. `thetagate list` shows them all.
+
+    \b
+    Examples:
+      thetagate convert full_adder -o adder.blif
+      thetagate convert adder.blif -o adder.npz
+      thetagate convert "a ^ b" -o xor.csv
+    """
+    writer_for(output)
+    formats.save(_load(output, **source), output)
+
+
+@main.command()
 @click.option("-o", "--output", metavar="FILE", help="Write to a file.")
 def schema(output: str | None) -> None:
     """Print the JSON Schema of circuit files, for editors.
@@ -297,10 +333,17 @@ def schema(output: str | None) -> None:
     _write([json.dumps(formats.schema(), indent=2), "\n"], output)
 
 
-def _load(output: str | None, circuit: str, scale: float | None, inputs: str | None) -> Circuit:
+def _load(
+    output: str | None,
+    circuit: str,
+    scale: float | None,
+    inputs: str | None,
+    outputs: Sequence[str],
+) -> Circuit:
     _check_output(output, circuit)
     with collector_paused():
-        loaded = formats.load(circuit, None if inputs is None else _split(inputs))
+        columns = [name for names in outputs for name in _split(names)]
+        loaded = formats.load(circuit, None if inputs is None else _split(inputs), columns)
         loaded = loaded if scale is None else loaded.scaled(scale)
         gc.freeze()  # the graph lives until the command ends, so it need never be scanned
     return loaded
@@ -341,7 +384,9 @@ def _print_table(
     output: str | None,
     **columns: bool,
 ) -> None:
-    network = Network(_load(output, circuit, scale, inputs))
+    network = Network(
+        _load(output, circuit, scale, inputs, outputs if is_table_file(circuit) else ())
+    )
     names = [n for o in outputs for n in ([o] if o in network.outputs.position else _split(o))]
     result = make(network, outputs=names, **columns)
     _write(render(result.columns, result.blocks(), _format(format, output)), output)

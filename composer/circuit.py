@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
+from numpy.typing import NDArray
 
 from ..gates import Gate, Neuron
 from ..gates.library import needs_strong_inputs, strengthened
@@ -138,6 +139,17 @@ class Circuit:
         """Return a copy with every weight and bias multiplied by `factor`."""
         neurons = [(wire, n.scaled(factor), sources) for wire, n, sources in self.neurons()]
         return self.with_neurons(neurons)
+
+    def with_parameters(self, parameters: Sequence[float] | NDArray) -> "Circuit":
+        """Return a copy with other weights: all the neurons' weights in order, then their biases."""
+        numbers = list(map(float, parameters))
+        weights, biases = iter(numbers), numbers[len(numbers) - self.neuron_count :]
+        return self.with_neurons(
+            [
+                (wire, Neuron([next(weights) for _ in sources], bias), sources)
+                for (wire, _, sources), bias in zip(self.neurons(), biases, strict=True)
+            ]
+        )
 
     def with_neurons(self, neurons: Sequence[tuple[Wire, Neuron, Sequence[Wire]]]) -> "Circuit":
         """Return a circuit with these ports, and exactly the given neurons in place of its own."""

@@ -39,7 +39,9 @@ def layers(circuit: Circuit) -> list[Layer]:
     departures = np.bincount(np.array(list(last.values()), int) + 1, minlength=depth + 2)
     widths = np.cumsum(arrivals - departures)[: depth + 1]
     entries = int(widths[1:] @ (widths[:-1] + 1))
-    limits.check(entries, limits.THETA_ENTRIES, "matrix entries", "leave out --theta")
+    limits.check(
+        entries, limits.THETA_ENTRIES, "matrix entries", "keep it sparse, as .json and .onnx do"
+    )
 
     units: list[list[Wire]] = [list(circuit.inputs), *([] for _ in range(depth))]
     for wire in sorted(last, key=level.__getitem__, reverse=True):
@@ -64,26 +66,30 @@ def layers(circuit: Circuit) -> list[Layer]:
 
 
 def from_theta(
-    inputs: Sequence[str],
+    inputs: Sequence[str] | None,
     theta: Sequence[Sequence[Sequence[float]] | NDArray],
-    outputs: Sequence[str],
+    outputs: Sequence[str] | None,
     name: str = "circuit",
 ) -> Circuit:
     """Make a circuit from a matrix per layer, with a row per neuron and the bias first.
 
     Hidden neuron 2 of the first matrix is named `h1_2`. A weight of 0 is still a wire.
+    Ports without names become x1, x2, ... and y1, y2, ...
     """
+    if len(theta) == 0 or not all(map(len, theta)):
+        raise CircuitError("give at least one matrix, and each a row per neuron")
+    limits.check_size(sum(map(len, theta)), sum(len(matrix) * len(matrix[0]) for matrix in theta))
+    inputs = [f"x{n}" for n in range(1, len(theta[0][0]))] if inputs is None else inputs
+    outputs = [f"y{n + 1}" for n in range(len(theta[-1]))] if outputs is None else outputs
     circuit = Circuit(name)
     wires = circuit.add_inputs(*inputs)
     names = [bit for output in outputs for bit in expand(output)]
-    if len(theta) == 0 or len(theta[-1]) != len(names):
-        rows = counted(len(theta[-1]), "row") if len(theta) else "no rows"
+    if len(theta[-1]) != len(names):
+        rows = counted(len(theta[-1]), "row")
         wanted = counted(len(names), "output")
         raise CircuitError(f"the last matrix has {rows} for {wanted}; name one output per row")
     circuit.reserved = set(names)
     for layer, matrix in enumerate(theta, 1):
-        if len(matrix) == 0:
-            raise CircuitError(f"matrix {layer} is empty; give it a row per neuron")
         previous, wires = wires, []
         for index, row in enumerate(matrix):
             with located(f"matrix {layer}, row {index + 1}"):

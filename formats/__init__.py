@@ -2,7 +2,8 @@
 
 from .json_schema import schema
 from .listing import catalogue
-from .resolve import FILE_FORMATS, load, save
+from .registry import from_torch, to_torch
+from .resolve import load, save
 from .rows import read_rows
 
-__all__ = ["FILE_FORMATS", "catalogue", "load", "read_rows", "save", "schema"]
+__all__ = ["catalogue", "from_torch", "load", "read_rows", "save", "schema", "to_torch"]

@@ -7,6 +7,7 @@ from ..circuits import BUNDLED
 from ..composer import GENERATORS, Circuit, generate
 from ..gates import GATES, Gate
 from ..logic import CircuitError, limits
+from .registry import FILE_FORMATS
 
 _SIZED = re.compile(r"([A-Za-z_]+)(?::([0-9]{1,18})(?::(\w+))?)?")
 
@@ -38,6 +39,6 @@ def sized(text: str) -> Circuit | None:
 def files_beside(path: Path) -> list[str]:
     """Return the names of the circuit files in the folder where `path` was looked for."""
     try:
-        return [file.name for file in path.parent.iterdir() if file.suffix.lower() == ".json"]
+        return [file.name for file in path.parent.iterdir() if file.suffix.lower() in FILE_FORMATS]
     except (OSError, ValueError):
         return []

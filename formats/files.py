@@ -24,6 +24,17 @@ def reading() -> Iterator[None]:
         raise CircuitError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
 
 
+def text_lines(path: Path, strip: bool = True) -> Iterator[tuple[int, str]]:
+    """Yield the numbered lines of a netlist without their # comments, which may be in any encoding.
+
+    With `strip`, blank lines and indentation go too.
+    """
+    for number, line in enumerate(path.read_text("utf-8-sig", "surrogateescape").split("\n"), 1):
+        text = line.partition("#")[0]
+        if (text := text.strip() if strip else text.rstrip()) or not strip:
+            yield number, text
+
+
 @contextmanager
 def writing(place: object) -> Iterator[None]:
     """Likewise for a failure to write."""

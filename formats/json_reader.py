@@ -15,7 +15,7 @@ from ..composer.order import needed_first
 from ..gates import GATES, Gate, Neuron
 from ..logic import CircuitError
 from ..logic.errors import located, suggest
-from . import builtin
+from . import builtin, registry
 from .files import reading
 from .json_schema import CircuitFile, GateEntry, Wires, decode
 
@@ -98,7 +98,7 @@ class _Reader:
             return circuit
         path = user.folder / name.replace("\\", "/")
         if os.path.isfile(path):  # noqa: PTH113 (Path's raises if the name is too long)
-            return self.open(path)
+            return self.open(path) if registry.is_json(path) else registry.read(path)
         hint = suggest(name, [*user.scope, *builtin.NAMES, *builtin.files_beside(path)])
         raise CircuitError(f"type {name!r} is not a gate, a known circuit or a file; {hint}")
 

@@ -11,11 +11,8 @@ from ..gates.library import WEIGHT
 _dump = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def write(circuit: Circuit) -> bytes:
-    # Lone surrogates, as in a name taken from a file's, become JSON escapes.
-    return (_object(['"version": 1', *_members(circuit, "")], "") + "\n").encode(
-        errors="backslashreplace"
-    )
+def write(circuit: Circuit) -> Iterator[str]:
+    yield _object(['"version": 1', *_members(circuit, "")], "") + "\n"
 
 
 def _object(members: Iterable[str], indent: str) -> str:

@@ -9,7 +9,7 @@ from ..gates import GATES, Gate
 from ..logic import Table
 from ..logic.render import Column
 from .json_schema import decode
-from .resolve import FILE_FORMATS
+from .registry import FILE_FORMATS
 
 
 def catalogue() -> dict[str, list[dict[str, Any]]]:
@@ -24,7 +24,15 @@ def catalogue() -> dict[str, list[dict[str, Any]]]:
             {"name": name, "description": meaning, "styles": list(filter(None, styles))}
             for name, (meaning, styles) in GENERATORS.items()
         ],
-        "formats": [{"name": name, "description": text} for name, text in FILE_FORMATS.items()],
+        "formats": [
+            {
+                "name": name,
+                "description": f.description,
+                "read": bool(f.reader),
+                "write": bool(f.writer),
+            }
+            for name, f in FILE_FORMATS.items()
+        ],
     }
 
 
@@ -37,7 +45,10 @@ def catalogue_text() -> str:
             (f"{g['name']}:N", ", ".join(g["styles"]), g["description"])
             for g in entries["generators"]
         ],
-        ("file format", "what it is"): [tuple(f.values()) for f in entries["formats"]],
+        ("file format", "use", "what it is"): [
+            (f["name"], ", ".join(use for use in ("read", "write") if f[use]), f["description"])
+            for f in entries["formats"]
+        ],
     }
     return "\n\n".join(
         str(Table.of([Column(name, name) for name in names], rows))

@@ -11,52 +11,68 @@ from ..circuits import BUNDLED
 from ..composer import Circuit, from_expression
 from ..logic import CircuitError
 from ..logic.errors import located, suggest
-from . import builtin, json_reader, json_writer
+from . import builtin, registry
 from .files import FilePath, replacing
 
-FILE_FORMATS = {".json": "thetagate's own circuit file"}
-
-_LIKE_A_FILE = re.compile(r"[^\"&|^]*(/.*|\.json)|[A-Za-z]:\\.*", re.IGNORECASE)
+_SUFFIXES = "|".join(map(re.escape, registry.FILE_FORMATS))
+_LIKE_A_FILE = re.compile(rf"[^\"&|^]*(/.*|{_SUFFIXES})|[A-Za-z]:\\.*", re.IGNORECASE)
 _OPERATOR = re.compile(r"[~!¬'’&*∧^⊕|+∨→↔]|[-=]>|\w\s*\(|\b(not|n?and|x?n?or)\b(?![.\[])", re.I)
 
 
-def load(source: FilePath, inputs: Sequence[str] | None = None) -> Circuit:
+def load(
+    source: FilePath, inputs: Sequence[str] | None = None, outputs: Sequence[str] | None = None
+) -> Circuit:
     """Load a file, a bundled circuit, a gate, a generator or an expression, tried in that order.
 
-    `inputs` orders an expression's inputs.
+    `inputs` orders an expression's inputs. For a CSV table, it and `outputs` name the columns.
     """
     text = os.fspath(source)
     with collector_paused():
-        if circuit := _named(text, only_file=not isinstance(source, str)):
-            if inputs is not None:
-                raise CircuitError(f"{text} has its own inputs; --inputs is for expressions")
-            return circuit
-        with located("expression"):
-            return from_expression(text, inputs)
+        if is_table_file(text):
+            return registry.read(Path(text), inputs or (), outputs or ())
+        circuit = _named(text, only_file=not isinstance(source, str))
+        if outputs:
+            raise CircuitError(f"{text} has its own outputs; --outputs is for CSV tables")
+        if circuit is None:
+            with located("expression"):
+                return from_expression(text, inputs)
+        if inputs is not None:
+            raise CircuitError(
+                f"{text} has its own inputs; --inputs is for expressions and CSV tables"
+            )
+        return circuit
 
 
 def save(circuit: Circuit, path: FilePath) -> None:
-    """Write a circuit file. If that fails, a file already there is left as it was."""
-    check_suffix(path)
-    with replacing(path) as stream, collector_paused():
-        stream.write(json_writer.write(circuit))
+    """Write the format that the suffix names. If that fails, a file already there is left as it was."""
+    write = registry.writer_for(path)
+    with replacing(path) as stream, collector_paused(), located(path):
+        # A lone surrogate, as in a name taken from a file's, becomes an escape.
+        pieces = (
+            p.encode(errors="backslashreplace") if isinstance(p, str) else p for p in write(circuit)
+        )
+        stream.writelines(pieces)
+    registry.note_losses(circuit, path)
 
 
-def check_suffix(path: FilePath) -> None:
-    if Path(path).suffix.lower() not in FILE_FORMATS:
-        raise CircuitError(f"{path}: a circuit file's name must end in {', '.join(FILE_FORMATS)}")
+def is_table_file(text: str) -> bool:
+    return registry.is_table(text) and _is_file(text)
+
+
+def _is_file(text: str) -> bool:
+    # Unlike Path's, these answer False for text that is too long to be a path.
+    return os.path.exists(text) and not os.path.isdir(text)  # noqa: PTH110, PTH112
 
 
 def _named(text: str, only_file: bool) -> Circuit | None:
     """Return the circuit that `text` names, or None if it is an expression."""
-    # Unlike Path's, these answer False for text that is too long to be a path.
-    if os.path.exists(text) and not os.path.isdir(text):  # noqa: PTH110, PTH112
-        return json_reader.read(Path(text))
+    if _is_file(text):
+        return registry.read(Path(text))
     if only_file or _LIKE_A_FILE.fullmatch(text):
         hint = suggest(text, [*_beside(text), *BUNDLED])
         raise CircuitError(f"{text}: there is no such file; {hint}")
     if text in BUNDLED:
-        return json_reader.read(BUNDLED[text])
+        return registry.read(BUNDLED[text])
     with located(text):
         circuit = builtin.sized(text)
     if circuit or _OPERATOR.search(re.sub(r'"[^"]*"', '""', text)):

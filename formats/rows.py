@@ -1,7 +1,6 @@
 """Read rows of inputs from a CSV or .npy file."""
 
-import csv
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
@@ -11,12 +10,11 @@ from numpy.typing import NDArray
 
 from ..logic import CircuitError, Ports
 from ..logic.errors import counted, listing, located
-from ..logic.render import FORMULA_START
 from ..logic.rows import check_values, narrowed, to_bits
 from ..logic.values import parse_real, parse_whole, positions
 from .files import FilePath, reading
+from .spreadsheet import HEADER_WITHIN, SEPARATORS, read_lines, records, unguarded
 
-_HEADER_WITHIN = 50  # lines, which leaves room for a title
 _BLOCK_CELLS = 2**17
 
 
@@ -29,7 +27,7 @@ def read_rows(path: FilePath, inputs: Ports) -> NDArray:
     with located(path), reading():
         if Path(path).suffix.lower() == ".npy":
             return _read_npy(Path(path), inputs)
-        return _read_csv(Path(path).read_text("utf-8-sig").split("\n"), inputs)
+        return _read_csv(read_lines(Path(path)), inputs)
 
 
 def _read_npy(path: Path, inputs: Ports) -> NDArray:
@@ -54,7 +52,7 @@ def _header(cells: list[str], inputs: Ports) -> dict[int, str]:
     by_case = {name.casefold(): name for name in known}
     named: dict[int, str] = {}
     for column, cell in enumerate(cells):
-        name = cell[1:] if cell[:1] == "'" and FORMULA_START.match(cell) else cell
+        name = unguarded(cell)
         if name in known or (name := name.strip()) in known:
             named[column] = name
     if len(by_case) == len(known):  # another letter case will do where the exact name is absent
@@ -68,8 +66,8 @@ def _header(cells: list[str], inputs: Ports) -> dict[int, str]:
 def _find_header(lines: list[str], inputs: Ports) -> tuple[str, int]:
     """Return the separator, and the number of the first record that names the most inputs."""
     best = (0, ",", 0)
-    for separator in ",;\t":
-        for number, (_, cells) in enumerate(islice(_records(lines, separator), _HEADER_WITHIN)):
+    for separator in SEPARATORS:
+        for number, (_, cells) in enumerate(islice(records(lines, separator), HEADER_WITHIN)):
             if (score := len(set(_header(cells, inputs).values()))) > best[0]:
                 best = (score, separator, number)
     if not best[0]:
@@ -80,19 +78,10 @@ def _find_header(lines: list[str], inputs: Ports) -> tuple[str, int]:
     return best[1:]
 
 
-def _records(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Yield each record that is not blank, with its line number."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    try:
-        yield from ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
-    except csv.Error as error:
-        raise CircuitError(f"line {reader.line_num}: {error}; check its quotes") from None
-
-
 def _read_csv(lines: list[str], inputs: Ports) -> NDArray:
     separator, skipped = _find_header(lines, inputs)
-    records = islice(_records(lines, separator), skipped, None)
-    line, header = next(records)
+    remaining = islice(records(lines, separator), skipped, None)
+    line, header = next(remaining)
     named = _header(header, inputs)
     with located(f"line {line}"):
         places = positions(inputs, named.values(), complete=True)
@@ -100,7 +89,7 @@ def _read_csv(lines: list[str], inputs: Ports) -> NDArray:
     width = max(column for column, cell in enumerate(header) if cell.strip()) + 1
 
     blocks = [np.empty((0, len(inputs)), np.uint8)]
-    while block := list(islice(records, max(256, _BLOCK_CELLS // width))):
+    while block := list(islice(remaining, max(256, _BLOCK_CELLS // width))):
         numbers, rows = zip(*block, strict=True)
         for line, cells in block:
             if len(cells) != width and (len(cells) <= max(named) or "".join(cells[width:]).strip()):

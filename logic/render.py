@@ -16,6 +16,7 @@ from .errors import CircuitError, suggest
 # Some rows, as 2-D arrays that stand side by side. uint8 holds bits; objects are str or int.
 Block = Sequence[NDArray]
 
+DONT_CARE = (ord("-") - ord("0")) % 256  # among bits, this prints as a dash
 CELL = "\0"  # a cell's place in the template of a row; no name can hold it
 FORMULA_START = re.compile(r"'*\s*[=+\-@]")
 

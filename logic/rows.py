@@ -32,6 +32,11 @@ def to_numbers(bits: Bits) -> NDArray:
     return np.array([int.from_bytes(row.tobytes()) for row in octets], object)
 
 
+def lowest_first(table: NDArray) -> NDArray:
+    """Reorder a value per row so that the first input is the lowest bit, or back again."""
+    return table.reshape((2,) * (len(table).bit_length() - 1)).T.ravel()
+
+
 def real_columns(rows: NDArray) -> set[int]:
     """Return the columns that hold anything but 0 and 1."""
     real = np.zeros(rows.shape[1], bool)

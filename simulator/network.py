@@ -131,7 +131,7 @@ class Network:
         return np.setdiff1d(np.arange(len(self.inputs), len(self._number)), self.output_signals)
 
     @cached_property
-    def _fits_float32(self) -> bool:
+    def fits_float32(self) -> bool:
         """Does float32 hold every z to about 0.01? Weights of 20·2^i fail from a dozen bits."""
         wiring = self.wiring
         totals = wiring.per_neuron(np.abs(wiring.weights))
@@ -168,7 +168,7 @@ class Network:
             self._numpy_seconds += self._numpy_estimate(len(array))
         else:
             raise CircuitError(f"there is no backend {backend!r}; choose numpy or numba")
-        dtype = np.dtype(np.float32 if single and self._fits_float32 else np.float64)
+        dtype = np.dtype(np.float32 if single and self.fits_float32 else np.float64)
         if (key := (backend, neurons, dtype, sums)) not in self._plans:
             self._plans[key] = Plan(self.wiring, self._wanted(neurons), dtype, sums)
         width = len(self.output_signals) + (len(self._hidden_signals) if neurons else 0)

@@ -29,9 +29,7 @@ class Plan:
     ) -> None:
         self.wiring, self.wanted, self.dtype, self.sums = wiring, wanted, dtype, sums
         self.groups: list[Group] = []
-        for neurons in wiring.groups():
-            first = wiring.starts[neurons, None]
-            wires = first + np.arange(wiring.starts[neurons[0] + 1] - first[0, 0])
+        for neurons, wires in wiring.groups():
             weights = wiring.weights[wires].astype(dtype)
             biases = wiring.biases[neurons, None].astype(dtype)
             signals = wiring.inputs + neurons

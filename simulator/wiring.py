@@ -1,5 +1,6 @@
 """A circuit lowered to arrays."""
 
+from collections.abc import Iterator
 from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
@@ -24,11 +25,14 @@ class Wiring(NamedTuple):
     biases: NDArray[np.float64]
     levels: NDArray[np.intp]  # of each neuron
 
-    def groups(self) -> list[NDArray[np.intp]]:
-        """Split the neurons by level, in order, and within a level by fan-in."""
-        keys = self.levels * (len(self.sources) + 1) + np.diff(self.starts)
+    def groups(self) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+        """Yield the neurons of each level and fan-in, in order, with their wires (neurons, fan-in)."""
+        fan_ins = np.diff(self.starts)
+        keys = self.levels * (len(self.sources) + 1) + fan_ins
         order = np.argsort(keys, kind="stable")
-        return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if len(keys) else []
+        for neurons in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
+            if len(neurons):
+                yield neurons, self.starts[neurons, None] + np.arange(int(fan_ins[neurons[0]]))
 
     def parameters(self) -> NDArray[np.float64]:
         return np.append(self.weights, self.biases)

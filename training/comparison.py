@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from ..composer import Circuit
 from ..composer.description import neuron_records
-from ..gates import Neuron
 from ..logic.errors import counted
 from ..simulator import Network
 from .examples import Examples
@@ -58,14 +57,7 @@ class Result:
 
     def run(self, number: int) -> Run:
         solved, epochs, loss, parameters = (values[number] for values in self.each)
-        biases = parameters[len(parameters) - self.template.neuron_count :].tolist()
-        weights = iter(parameters.tolist())
-        circuit = self.template.with_neurons(
-            [
-                (wire, Neuron([next(weights) for _ in sources], bias), sources)
-                for (wire, _, sources), bias in zip(self.template.neurons(), biases, strict=True)
-            ]
-        )
+        circuit = self.template.with_parameters(parameters)
         outcome = "solved after" if solved else "NOT solved after"
         outcome = "NOT solved: diverged within" if np.abs(parameters).max() >= DIVERGED else outcome
         circuit.name += " (learned)"

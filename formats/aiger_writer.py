@@ -1,0 +1,73 @@
+"""Write AIGER, ASCII and binary."""
+
+from collections.abc import Iterator
+
+from ..composer import Circuit
+from ..simulator.extraction import true_logic
+
+
+class _Graph:
+    """A circuit's logic as two-input ANDs. Literal 0 is false and 1 is true."""
+
+    def __init__(self, circuit: Circuit) -> None:
+        self.circuit, logic = circuit, true_logic(circuit)
+        self.ands: dict[tuple[int, int], int] = {}
+        literals = [2 * number + 2 for number in range(len(circuit.inputs))]
+        for (cubes, value), sources in logic.nodes:
+            outside = [
+                1
+                ^ self._all(
+                    [
+                        literals[s] ^ (c == "0")
+                        for s, c in zip(sources, cube, strict=True)
+                        if c != "-"
+                    ]
+                )
+                for cube in cubes
+            ]
+            literals.append(self._all(outside) ^ value)
+        self.outputs = [literals[signal] for signal in logic.drivers]
+
+    def _all(self, literals: list[int]) -> int:
+        if len(literals) <= 1:
+            return literals[0] if literals else 1
+        half = len(literals) // 2
+        low, high = sorted([self._all(literals[:half]), self._all(literals[half:])])
+        if low == 0 or low ^ 1 == high:
+            return 0
+        if low in (1, high):
+            return high
+        return self.ands.setdefault(
+            (high, low), 2 * (len(self.circuit.inputs) + len(self.ands) + 1)
+        )
+
+    def header(self, kind: str) -> str:
+        inputs, ands = len(self.circuit.inputs), len(self.ands)
+        return f"{kind} {inputs + ands} {inputs} 0 {len(self.outputs)} {ands}\n"
+
+    def symbols(self) -> Iterator[str]:
+        for kind, ports in ("i", self.circuit.inputs), ("o", self.circuit.outputs):
+            yield from (f"{kind}{number} {name}\n" for number, name in enumerate(ports))
+
+
+def write_ascii(circuit: Circuit) -> Iterator[str]:
+    graph = _Graph(circuit)
+    yield graph.header("aag")
+    yield from (f"{2 * number + 2}\n" for number in range(len(circuit.inputs)))
+    yield from (f"{literal}\n" for literal in graph.outputs)
+    yield from (f"{left} {high} {low}\n" for (high, low), left in graph.ands.items())
+    yield from graph.symbols()
+
+
+def write_binary(circuit: Circuit) -> Iterator[str | bytes]:
+    graph, octets = _Graph(circuit), bytearray()
+    yield graph.header("aig")
+    yield from (f"{literal}\n" for literal in graph.outputs)
+    for (high, low), left in graph.ands.items():
+        for delta in left - high, high - low:
+            while delta >= 128:
+                octets.append(delta & 127 | 128)
+                delta >>= 7
+            octets.append(delta)
+    yield bytes(octets)
+    yield from graph.symbols()

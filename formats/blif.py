@@ -1,0 +1,206 @@
+"""BLIF, with subcircuits, searched files, latches and external don't-cares."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ..composer import Circuit
+from ..composer.order import needed_first
+from ..composer.synthesis import from_cover
+from ..gates import NOT, ONE
+from ..logic import CircuitError, limits
+from ..logic.covers import Cover
+from ..logic.errors import located, printable, suggest
+from ..simulator.extraction import true_logic
+from .blif_parser import Latch, Model, Names, Use, parse
+from .design import Design, Place, mistake, where
+from .files import reading, text_lines
+from .names import Named, Namer, named
+
+_ILLEGAL = r"[\s#]|\\$"
+_LONGEST_PREFIX = 200
+
+
+def read(path: Path) -> Circuit:
+    models = _models(path)
+    top = next(iter(models.values()))
+    circuit = flattened(top, models).build()
+    if top.exdc:
+        circuit.care = _care(top.exdc, models, circuit)
+    return circuit
+
+
+def _models(path: Path) -> dict[str, Model]:
+    """Read a file and all that it searches. The first model is the main one."""
+    found: dict[str, Model] = {}
+    files: list[tuple[Path, Place]] = [(path, 0)]
+    seen = {path.resolve()}
+    for file, asked_at in files:
+        try:
+            with reading():
+                lines = list(text_lines(file, strip=False))
+        except CircuitError as error:
+            raise mistake(asked_at, f"{file}: {error}" if asked_at else error) from None
+        models, searches = parse(lines, file.stem, file.name if asked_at else "")
+        if not (models or asked_at):
+            raise mistake(1, "the file holds no model")
+        for model in models:
+            if (first := found.setdefault(model.name, model)) is not model and _differ(
+                first, model
+            ):
+                raise mistake(model.place, f"model {model.name!r} is also at {where(first.place)}")
+        for name, place in searches:
+            if (other := file.parent / name.strip('"').replace("\\", "/")).resolve() not in seen:
+                seen.add(other.resolve())
+                files.append((other, place))
+    return found
+
+
+def _differ(a: Model, b: Model) -> bool:
+    ours, theirs = ([item[:-1] for item in (*m.inputs, *m.outputs, *m.body)] for m in (a, b))
+    return ours != theirs
+
+
+def flattened(top: Model, models: dict[str, Model]) -> Design:
+    """Give each use of a model wires of its own, named after it."""
+    _check_uses(top, models)
+    design = Design(top.name)
+    for name, place in top.inputs + [c for c in top.clocks if c[0] not in dict(top.inputs)]:
+        design.add_input(name, place)
+    for name, place in top.outputs:
+        design.add_output(name, name, place)
+    uses_any = any(isinstance(item, Use) for item in top.body)
+    namer = Namer("(?!)", [*design.inputs, *_wires(top)] if uses_any else ())
+    stack: list[tuple[Iterator[Names | Latch | Use], dict[str, str] | None, str]] = []
+    stack.append((iter(top.body), None, ""))
+    while stack:
+        body, wires, prefix = stack[-1]
+        for item in body:
+            if isinstance(item, Names):
+                *inputs, output = (
+                    item.wires if wires is None else map(wires.__getitem__, item.wires)
+                )
+                design.add(output, from_cover(item.cover, len(inputs)), inputs, item.place)
+            elif isinstance(item, Latch):
+                state, next_state = (
+                    w if wires is None else wires[w] for w in (item.state, item.next_state)
+                )
+                design.add_latch(state, next_state, item.place)
+            else:
+                model, inner = (
+                    models[item.model],
+                    namer.fresh(prefix + item.model)[-_LONGEST_PREFIX:],
+                )
+                bound = {port: w if wires is None else wires[w] for port, w in item.wires.items()}
+                own = {w: namer.fresh(f"{inner}.{w}") for w in _wires(model) if w not in bound}
+                stack.append((iter(model.body), own | bound, f"{inner}."))
+                break
+        else:
+            stack.pop()
+    if not (top.inputs or top.outputs):
+        _infer_ports(design)
+    if "$undef" in design.drivers:  # Yosys's mark for an undriven wire, which it defines as 0
+        del design.drivers["$undef"]
+        design.keep_needed()
+    return design
+
+
+def _wires(model: Model) -> Iterable[str]:
+    wires = [name for name, _ in model.outputs]
+    for item in model.body:
+        wires += (
+            item.wires.values()
+            if isinstance(item, Use)
+            else item.wires
+            if isinstance(item, Names)
+            else item[:2]
+        )
+    return dict.fromkeys(wires)
+
+
+def _check_uses(top: Model, models: dict[str, Model]) -> None:
+    """Check every .subckt, and count the size, before anything is expanded."""
+
+    def used(model: Model) -> list[Model]:
+        return [_used(item, models) for item in model.body if isinstance(item, Use)]
+
+    sizes: dict[Model, int] = {}
+    loop = "these models use each other: {}; none can contain itself"
+    for model in needed_first([top], used, loop, lambda model: where(model.place)):
+        sizes[model] = len(model.body) + sum(sizes[inner] for inner in used(model))
+        with located(where(model.place)):
+            limits.check_size(sizes[model], 0)
+
+
+def _used(use: Use, models: dict[str, Model]) -> Model:
+    if (model := models.get(use.model)) is None:
+        fix = f"define it, .search its file, or {suggest(use.model, models)}"
+        raise mistake(use.place, f"there is no model {use.model!r}; {fix}")
+    ports = dict(model.inputs + model.outputs + model.clocks)
+    for port in use.wires:
+        if port not in ports:
+            raise mistake(use.place, f"{model} has no port {port!r}; {suggest(port, ports)}")
+    return model
+
+
+def _infer_ports(design: Design) -> None:
+    read = {wire: driver.place for driver in design.drivers.values() for wire in driver.inputs}
+    read |= {wire: place for _, wire, place in design.latches}
+    for wire, driver in design.drivers.items():
+        if wire not in read:
+            design.add_output(wire, wire, driver.place)
+    for wire, place in read.items():
+        if wire not in design.drivers:
+            design.add_input(wire, place)
+
+
+def _care(exdc: Model, models: dict[str, Model], circuit: Circuit) -> Circuit:
+    """An output counts wherever the .exdc network's output of that name is 0, or absent."""
+    for name, place in exdc.inputs + exdc.outputs:
+        if name not in circuit.graph and name not in circuit.outputs.position:
+            raise mistake(place, f".exdc names {name!r}, which the model does not have")
+    exdc.inputs = [(name, exdc.place) for name in circuit.inputs]
+    design = flattened(exdc, models)
+    declared = dict(exdc.outputs) or design.drivers.keys() - design.inputs
+    design.outputs.clear()
+    namer = Namer("(?!)", design.drivers)
+    for output, wire in circuit.drivers.items():
+        name = output if output in declared else wire  # a latch goes by its next state's wire
+        ignored = name in declared
+        counts = namer.fresh(f"{output}.counts")
+        design.add(counts, NOT if ignored else ONE, [name] * ignored, exdc.place)
+        design.add_output(output, counts, exdc.place)
+    design.name = "care"
+    return design.build()
+
+
+def write(circuit: Circuit) -> Iterator[str]:
+    main = named(circuit, true_logic(circuit), _ILLEGAL, share=circuit.care is None)
+    yield f".model {main.namer.legal(printable(circuit.name)) or 'circuit'}\n"
+    yield from _network(main)
+    if circuit.care:
+        care = circuit.care
+        logic = true_logic(care)
+        inputs = dict(zip(circuit.inputs, main.inputs, strict=True))
+        namer = Namer(_ILLEGAL, [*main.inputs, *main.outputs])
+        wires = [inputs[name] for name in care.inputs]
+        wires += [namer.fresh(name) for name in logic.names[len(wires) :]]
+        nodes = [
+            (wire, cover, [wires[source] for source in sources])
+            for wire, (cover, sources) in zip(wires[len(inputs) :], logic.nodes, strict=True)
+        ]
+        for output, name in zip(circuit.outputs, main.outputs, strict=True):
+            nodes.append(
+                (name, Cover(("0",)), [wires[logic.drivers[care.outputs.position[output]]]])
+            )
+        yield ".exdc\n"
+        yield from _network(main._replace(nodes=nodes))
+    yield ".end\n"
+
+
+def _network(logic: Named) -> Iterator[str]:
+    yield f".inputs {' '.join(logic.inputs)}\n.outputs {' '.join(logic.outputs)}\n"
+    for name, (cubes, value), sources in logic.nodes:
+        if not cubes:
+            sources, cubes, value = [], () if value else ("",), True
+        rows = "".join(f"{cube} {value:d}\n".lstrip() for cube in cubes)
+        yield f".names {' '.join([*sources, name])}\n{rows}"

@@ -1,0 +1,27 @@
+"""Write the network as a Graphviz graph."""
+
+from collections.abc import Iterator
+
+from ..composer import Circuit
+from ..logic.errors import printable
+
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+
+
+def _label(*lines: str) -> str:
+    return '"' + "\\n".join(printable(line).translate(_ESCAPES) for line in lines if line) + '"'
+
+
+def write(circuit: Circuit) -> Iterator[str]:
+    number = {wire: index for index, wire in enumerate(circuit.graph)}
+    yield f"digraph {{\n  rankdir=LR; labelloc=t; label={_label(circuit.name)};\n"
+    for name in circuit.inputs:
+        yield f"  n{number[name]} [label={_label(name)}, shape=box];\n"
+    for wire, neuron, sources in circuit.neurons():
+        yield f"  n{number[wire]} [label={_label(wire, neuron.gate, f'bias {neuron.bias:g}')}];\n"
+        for source, weight in zip(sources, neuron.weights, strict=True):
+            style = ", style=dashed" if weight < 0 else ""
+            yield f'  n{number[source]} -> n{number[wire]} [label="{weight:g}"{style}];\n'
+    for index, (name, wire) in enumerate(circuit.drivers.items()):
+        yield f"  o{index} [label={_label(name)}, shape=plaintext];\n  n{number[wire]} -> o{index};\n"
+    yield "}\n"

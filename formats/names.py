@@ -1,0 +1,81 @@
+"""Make names unique, and legal for a target format."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ..composer import Circuit
+from ..gates.boolean import Node
+from ..logic.covers import Cover
+from ..logic.errors import listing, notices
+from ..simulator.extraction import Logic
+
+
+class Namer:
+    """Hands out distinct names, with `_` in place of whatever the pattern `illegal` matches."""
+
+    def __init__(self, illegal: str, taken: Iterable[str] = ()) -> None:
+        self._illegal, self.taken = re.compile(illegal), set(taken)
+        self._repeats: dict[str, int] = {}
+
+    def legal(self, name: str) -> str:
+        return self._illegal.sub("_", name)
+
+    def fresh(self, name: str) -> str:
+        stem = candidate = self.legal(name) or "_"
+        while candidate in self.taken:
+            self._repeats[stem] = number = self._repeats.get(stem, 1) + 1
+            candidate = with_suffix(stem, f"_{number}")
+        self.taken.add(candidate)
+        return candidate
+
+    def ports(self, names: Sequence[str]) -> list[str]:
+        """Name ports, changing as few as possible, and say which were changed."""
+        kept = {name for name in names if self.legal(name) == name} - self.taken
+        self.taken |= kept
+        given = []
+        for name in names:
+            given.append(name if name in kept else self.fresh(name))
+            kept.discard(name)
+        if changes := [f"{a} to {b}" for a, b in zip(names, given, strict=True) if a != b]:
+            notices.info("Renamed %s, as repeated or not allowed here.", listing(changes))
+        return given
+
+
+def with_suffix(name: str, suffix: str) -> str:
+    """Lengthen a name before any index, so that a bus stays one: `q[3]` becomes `q_next[3]`."""
+    stem, index = re.split(r"(?=(?:\[[0-9]+\])?$)", name, maxsplit=1)
+    return stem + suffix + index
+
+
+class Named(NamedTuple):
+    """Logic for a format in which an output is the wire of that name."""
+
+    inputs: list[str]
+    outputs: list[str]
+    nodes: list[tuple[str, Cover, list[str]]]
+    namer: Namer  # for any further wires
+
+
+def named(circuit: Circuit, logic: Logic, illegal: str, share: bool = True) -> Named:
+    """With `share`, an output may have the name of the input that it is."""
+    namer, count = Namer(illegal), len(circuit.inputs)
+    pairs = list(zip(circuit.outputs, logic.drivers, strict=True))
+    same = {
+        name
+        for name, signal in pairs
+        if share and signal < count and circuit.inputs[signal] == name
+    }
+    ports = namer.ports([*circuit.inputs, *(name for name, _ in pairs if name not in same)])
+    names, others, nodes = dict(enumerate(ports[:count])), iter(ports[count:]), list(logic.nodes)
+    outputs = [names[signal] if name in same else next(others) for name, signal in pairs]
+    for name, signal in zip(outputs, logic.drivers, strict=True):
+        if names.setdefault(signal, name) != name:  # a second name for a wire needs a buffer
+            names[count + len(nodes)] = name
+            nodes.append(Node(Cover(("1",)), (signal,)))
+    wires = [names.get(s) or namer.fresh(logic.names[s]) for s in range(count + len(nodes))]
+    rows = zip(wires[count:], nodes, strict=True)
+    listed = [
+        (wire, cover, [wires[source] for source in sources]) for wire, (cover, sources) in rows
+    ]
+    return Named(ports[:count], outputs, listed, namer)

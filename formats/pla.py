@@ -1,0 +1,110 @@
+"""Espresso's PLA format."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..composer import Circuit
+from ..logic import limits
+from ..logic.covers import as_matrix
+from ..logic.errors import located, notices, printable
+from ..simulator.collapse import collapsed
+from .design import mistake
+from .files import text_lines
+from .names import Namer
+from .two_level import Cubes, from_cubes
+
+_TYPES = ("f", "fd", "fr", "fdr", "r", "dr")
+_HINTS = (".phase", ".pair", ".model")  # they leave the matrix's meaning as it is
+_BETWEEN_CELLS = str.maketrans("", "", " \t|")
+_SYNONYMS = str.maketrans("243", "-1~")
+
+
+def read(path: Path) -> Circuit:
+    header: dict[str, tuple[list[str], int]] = {}
+    cubes: list[str] = []
+    lines: list[int] = []
+    pending, inputs, outputs, ended = "", 0, 0, False
+    for line, text in text_lines(path):
+        if text[0] == ".":
+            command, *words = text.split()
+            if pending or (ended := command in (".e", ".end")):
+                break
+            if command in header and command in (".ilb", ".ob"):
+                header[command][0].extend(words)
+            elif command not in _HINTS:
+                _check_command(command, words, line, header)
+                header[command] = words, line
+            inputs, outputs = (
+                int(header[key][0][0]) if key in header else 0 for key in (".i", ".o")
+            )
+        elif ".i" in header and ".o" in header:
+            if not pending:
+                lines.append(line)
+            pending += text.translate(_BETWEEN_CELLS)
+            while len(pending) >= inputs + outputs > 0:
+                cube, pending = pending[: inputs + outputs], pending[inputs + outputs :]
+                if cube[:inputs].strip("01-2") or cube[inputs:].strip("01-~234"):
+                    raise mistake(line, f"a cube is {inputs} and then {outputs} of 0, 1 and -")
+                cubes.append(cube.translate(_SYNONYMS))
+                lines += [line] * bool(pending)
+        elif header or not text.strip("01-~| \t"):  # anything else is a title
+            raise mistake(line, "give .i and .o before the first cube")
+    if pending:
+        size = f"{len(pending)} of its {inputs + outputs} characters"
+        raise mistake(lines[-1], f"the last cube has only {size}; the file may be cut short")
+    if ".i" not in header or ".o" not in header:
+        raise mistake(1, "a PLA file starts with its sizes, as in .i 3 and .o 1")
+    if not ended and len(cubes) < (promised := int(header.get(".p", (["0"], 0))[0][0])):
+        notices.info(
+            "%s has %d cubes where .p says %d, and no .e: is it whole?", path, len(cubes), promised
+        )
+
+    kind = header.get(".type", (["fd"], 0))[0][0]
+    matrix = as_matrix(cubes, inputs + outputs)
+    on, off, free = ((matrix[:, inputs:] == ord(c)) & (k in kind) for c, k in ("1f", "0r", "-d"))
+    elsewhere = None if kind == "fr" else "f" not in kind
+    names = _names(header, ".ilb", "x", inputs), _names(header, ".ob", "y", outputs)
+    return from_cubes(path.stem, *names, Cubes(matrix[:, :inputs], lines, on, off, free, elsewhere))
+
+
+def _check_command(command: str, words: list[str], line: int, header: dict) -> None:
+    if command in header:
+        raise mistake(line, f"{command} is given twice; remove one")
+    if command in (".i", ".o", ".p"):
+        if len(words) != 1 or not words[0].isdecimal() or len(words[0]) > 18:
+            raise mistake(line, f"{command} takes one whole number")
+        with located(f"line {line}"):
+            limits.check(int(words[0]) * (command != ".p"), limits.PORTS, "ports", "use fewer")
+    elif command == ".type":
+        if len(words) != 1 or words[0] not in _TYPES:
+            raise mistake(line, f".type takes one of {', '.join(_TYPES)}")
+    elif command in (".mv", ".symbolic", ".symbolic-output", ".label"):
+        raise mistake(line, f"{command} is for multi-valued variables; encode them as bits first")
+    elif command in (".kiss", ".s", ".r", ".start_kiss"):
+        raise mistake(line, f"{command} belongs to a state machine; encode its states first")
+    elif command not in (".ilb", ".ob"):
+        raise mistake(line, f"{printable(command)} is not a PLA command; correct or remove it")
+
+
+def _names(header: dict[str, tuple[list[str], int]], key: str, stem: str, count: int) -> list[str]:
+    names, line = header.get(key) or ([f"{stem}{number}" for number in range(count)], 0)
+    if len(names) != count:
+        raise mistake(line, f"{key} has {len(names)} names; give it {count}")
+    return names
+
+
+def write(circuit: Circuit) -> Iterator[str]:
+    """Type fd, with a don't-care cube over any 1s that do not matter."""
+    rows: dict[tuple[str, str], bytearray] = {}
+    sides = [("1", collapsed(circuit, circuit, True))]
+    sides += [("-", collapsed(circuit.care, circuit, False))] if circuit.care else []
+    for mark, covers in sides:
+        for index, cubes in enumerate(covers):
+            for cube in cubes:
+                rows.setdefault((mark, cube), bytearray(b"0" * len(covers)))[index] = ord(mark)
+    names = Namer(r"[\s#]").ports([*circuit.inputs, *circuit.outputs])
+    inputs, outputs = names[: len(circuit.inputs)], names[len(circuit.inputs) :]
+    yield f".i {len(inputs)}\n.o {len(outputs)}\n.ilb {' '.join(inputs)}\n.ob {' '.join(outputs)}\n"
+    yield f".p {len(rows)}\n"
+    yield from (f"{cube} {marks.decode()}\n" for (_, cube), marks in rows.items())
+    yield ".e\n"

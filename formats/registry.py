@@ -1,0 +1,113 @@
+"""The file formats, by suffix. A format's module is imported only when it is used."""
+
+from collections.abc import Callable, Iterable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..composer import Circuit
+from ..logic import CircuitError
+from ..logic.errors import listing, located, notices
+from .files import FilePath, reading
+
+if TYPE_CHECKING:
+    import torch
+
+
+class FileFormat(NamedTuple):
+    description: str
+    reader: str | None  # as module.function
+    writer: str | None
+    keeps_care: bool = False
+
+
+FILE_FORMATS = {
+    ".json": FileFormat(
+        "thetagate's own circuit file", "json_reader.read", "json_writer.write", True
+    ),
+    ".bench": FileFormat("ISCAS netlist", "bench.read", "bench.write"),
+    ".blif": FileFormat("Berkeley netlist", "blif.read", "blif.write", True),
+    ".aag": FileFormat("AIGER, ASCII", "aiger_reader.read", "aiger_writer.write_ascii"),
+    ".aig": FileFormat("AIGER, binary", "aiger_reader.read", "aiger_writer.write_binary"),
+    ".pla": FileFormat("Espresso cover", "pla.read", "pla.write", True),
+    ".truth": FileFormat("IWLS truth table", "truth.read", "truth.write"),
+    ".csv": FileFormat("Truth table", "csv_table.read", "csv_table.write", True),
+    ".tsv": FileFormat("Truth table", "csv_table.read", None),
+    ".v": FileFormat("Verilog, read through Yosys", "verilog_reader.read", "verilog_writer.write"),
+    ".sv": FileFormat("SystemVerilog, read through Yosys", "verilog_reader.read", None),
+    ".dot": FileFormat("Graphviz graph", None, "dot.write"),
+    ".npz": FileFormat("NumPy matrices", "npz.read", "npz.write"),
+    ".onnx": FileFormat("ONNX model", None, "onnx_model.write"),
+}
+
+
+def _function(name: str) -> Callable[..., Any]:
+    module, function = name.split(".")
+    try:
+        return getattr(import_module(f".{module}", __package__), function)
+    except ModuleNotFoundError as error:
+        if error.name not in ("onnx", "torch"):
+            raise
+        extra = f'pip install ".[{error.name}]"'
+        raise CircuitError(f"this needs {error.name}; install thetagate's extra: {extra}") from None
+
+
+def format_of(path: FilePath) -> FileFormat:
+    """A file with an unknown suffix, or none, is taken for JSON."""
+    return FILE_FORMATS.get(Path(path).suffix.lower(), FILE_FORMATS[".json"])
+
+
+def is_json(path: FilePath) -> bool:
+    return format_of(path) is FILE_FORMATS[".json"]
+
+
+def is_table(path: FilePath) -> bool:
+    return format_of(path).reader == FILE_FORMATS[".csv"].reader
+
+
+def read(path: Path, *columns: Sequence[str]) -> Circuit:
+    if (reader := format_of(path).reader) is None:
+        raise CircuitError(f"{path}: {path.suffix} files can be written, but not read")
+    if is_json(path):  # it names each of its files itself
+        return _function(reader)(path)
+    with located(path), reading():
+        return _function(reader)(path, *columns)
+
+
+def writer_for(path: FilePath) -> Callable[[Circuit], Iterable[str | bytes]]:
+    found = FILE_FORMATS.get(Path(path).suffix.lower())
+    with located(path):
+        if found is None or found.writer is None:
+            suffixes = [suffix for suffix, known in FILE_FORMATS.items() if known.writer]
+            raise CircuitError(f"a circuit file's name must end in {listing(suffixes, 99)}")
+        return _function(found.writer)
+
+
+def note_losses(circuit: Circuit, path: FilePath) -> None:
+    suffix = Path(path).suffix.lower()
+    if circuit.care and not format_of(path).keeps_care:
+        notices.info("A %s file has no don't-cares, so they are dropped.", suffix)
+    ascending = {
+        bus for p in (circuit.inputs, circuit.outputs) for bus in p.ascending & p.buses.keys()
+    }
+    if ascending and suffix not in (".json", ".v"):
+        notices.info(
+            "In a %s file, index 0 of %s is the lowest bit.", suffix, listing(sorted(ascending))
+        )
+
+
+def to_torch(circuit: Circuit, dtype: "torch.dtype | None" = None) -> "torch.nn.Module":
+    """Return a trainable module with the circuit's wires and no others.
+
+    By default it is float32, unless the weights are too large for that.
+    """
+    return _function("pytorch.CircuitModule")(circuit, dtype)
+
+
+def from_torch(
+    model: "torch.nn.Module | Sequence[torch.nn.Module]",
+    inputs: Sequence[str] | None = None,
+    outputs: Sequence[str] | None = None,
+) -> Circuit:
+    """Make a circuit of a sequence of Linear and Sigmoid layers, or of what `to_torch` made."""
+    return _function("pytorch.as_circuit")(model, inputs, outputs)

@@ -1,0 +1,71 @@
+"""Write structural Verilog."""
+
+import re
+from collections.abc import Iterator
+
+from ..composer import Circuit
+from ..logic import Ports
+from ..simulator.extraction import true_logic
+from .names import named
+
+_ILLEGAL = r"[^!-~]|[`\"#=<>]|(?<=/)[/*]"  # the preprocessor or Yosys's BLIF would alter these
+_KEYWORDS = frozenset(
+    """always and assign automatic begin buf bufif0 bufif1 case casex casez cell cmos config deassign
+    default defparam design disable edge else end endcase endconfig endfunction endgenerate endmodule
+    endprimitive endspecify endtable endtask event for force forever fork function generate genvar
+    highz0 highz1 if ifnone incdir include initial inout input instance integer join large liblist
+    library localparam macromodule medium module nand negedge nmos nor noshowcancelled not notif0
+    notif1 or output parameter pmos posedge primitive pull0 pull1 pulldown pullup pulsestyle_ondetect
+    pulsestyle_onevent rcmos real realtime reg release repeat rnmos rpmos rtran rtranif0 rtranif1
+    scalared showcancelled signed small specify specparam strong0 strong1 supply0 supply1 table task
+    time tran tranif0 tranif1 tri tri0 tri1 triand trior trireg unsigned use uwire vectored wait wand
+    weak0 weak1 while wire wor xnor xor""".split()  # noqa: SIM905
+)
+
+
+def _identifier(name: str) -> str:
+    plain = re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name) and name not in _KEYWORDS
+    return name if plain else f"\\{name} "
+
+
+def write(circuit: Circuit) -> Iterator[str]:
+    inputs, outputs, nodes, namer = named(circuit, true_logic(circuit), _ILLEGAL, share=False)
+    spelled: dict[str, str] = {}
+    declarations: dict[str, str] = {}
+    for kind, names, own in ("input", inputs, circuit.inputs), ("output", outputs, circuit.outputs):
+        ports = Ports(names, own.ascending)
+        # A bus is a vector if it stands together, highest bit first. Otherwise the order would change.
+        vectors = {bits[0]: (bus, bits) for bus, bits in ports.buses.items() if len(bits) > 1}
+        for position, name in enumerate(names):
+            bus, bits = vectors.get(name, ("", []))
+            if bits and bits == names[position : position + len(bits)] and bus not in namer.taken:
+                namer.taken.add(bus)
+                spelled |= {bit: _identifier(bus) + bit[len(bus) :] for bit in bits}
+                span = f"{bits[0][len(bus) : -1]}:{bits[-1][len(bus) + 1 :]}"
+                declarations[_identifier(bus)] = f"{kind} {span}"
+            elif name not in spelled:
+                declarations[spelled.setdefault(name, _identifier(name))] = kind
+    module = _identifier(namer.legal(circuit.name) or "circuit")
+    yield f"module {module}({', '.join(declarations)});\n"
+    yield from (f"  {kind} {name};\n" for name, kind in declarations.items())
+    for name, _, _ in nodes:
+        if name not in spelled:  # without brackets, it cannot be taken for a bit of a vector
+            spelled[name] = _identifier(
+                namer.fresh(name.replace("[", "_")) if "[" in name else name
+            )
+            yield f"  wire {spelled[name]};\n"
+    for name, (cubes, value), sources in nodes:
+        terms = [
+            " & ".join(
+                "~" * (c == "0") + spelled[s]
+                for s, c in zip(sources, cube, strict=True)
+                if c != "-"
+            )
+            or "1'b1"
+            for cube in cubes
+        ]
+        total = (
+            " | ".join(f"({t})" if len(terms) > 1 and " & " in t else t for t in terms) or "1'b0"
+        )
+        yield f"  assign {spelled[name]} = {total if value else f'~({total})'};\n"
+    yield "endmodule\n"

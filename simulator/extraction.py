@@ -1,0 +1,58 @@
+"""A network's true logic: what its outputs are, read as bits."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..composer import Circuit
+from ..gates.boolean import Node, as_logic
+from ..logic import CircuitError, limits
+from ..logic.covers import Flat, smaller_cover
+from ..logic.errors import notices
+from .network import Network
+from .proof import unproved_neuron
+
+
+class Logic(NamedTuple):
+    """Signals are numbered: the circuit's inputs, then the nodes, each after those it reads."""
+
+    nodes: list[Node]
+    names: list[str]  # of the signals; they may repeat
+    drivers: list[int]  # the signal for each output
+
+
+def true_logic(circuit: Circuit) -> Logic:
+    """Take a gate per neuron where that is proved right, and otherwise the truth table."""
+    if (neuron := unproved_neuron(circuit)) is None:
+        return _by_neuron(circuit)
+    reason = f"Neuron {neuron!r} cannot be shown to act as a gate"
+    if len(circuit.inputs) > limits.COVER_INPUTS:
+        raise CircuitError(
+            f"{reason}, and with over {limits.COVER_INPUTS} inputs the logic cannot be taken from "
+            "a table; try a larger --scale, or keep the weights in .json, .npz or .onnx"
+        )
+    notices.info("%s, so the logic is taken from the truth table.", reason)
+    inputs = tuple(range(len(circuit.inputs)))
+    nodes = [Node(smaller_cover(on, ~on), inputs) for on in flat_tables(circuit)]
+    drivers = [len(inputs) + number for number in range(len(nodes))]
+    return Logic(nodes, [*circuit.inputs, *circuit.outputs], drivers)
+
+
+def flat_tables(circuit: Circuit) -> list[Flat]:
+    """Return each output's value on every row."""
+    table = Network(circuit).truth_table()
+    return [np.unpackbits(packed, count=table.count).view(bool) for packed in table.packed]
+
+
+def _by_neuron(circuit: Circuit) -> Logic:
+    nodes: list[Node] = []
+    names, signal = list(circuit.inputs), dict(circuit.inputs.position)
+    for wire, neuron, sources in circuit.neurons():
+        local = [signal[source] for source in sources]
+        steps = as_logic(neuron)
+        for number, (cover, reads) in enumerate(steps, 1):
+            nodes.append(Node(cover, tuple([local[index] for index in reads])))
+            local.append(len(names))
+            names.append(wire if number == len(steps) else f"{wire}.{number}")
+        signal[wire] = local[-1]
+    return Logic(nodes, names, [signal[wire] for wire in circuit.drivers.values()])

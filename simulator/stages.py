@@ -1,0 +1,64 @@
+"""The forward pass as gathers and products on immutable tensors, for other frameworks.
+
+Tensors have a row per signal. Tensor 0 holds the inputs, and each stage makes one more. Small
+tensors are merged as they pile up, so a stage gathers from only a few, however far its wires skip.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .network import Network
+
+
+class Gather(NamedTuple):
+    """Take `rows[i]` of the tensor at `tensors[i]` in the stack, join those, and then take `order`."""
+
+    tensors: list[int]
+    rows: list[NDArray[np.intp]]
+    order: NDArray[np.intp] | None
+
+
+class Stage(NamedTuple):
+    """Neurons of one level and fan-in.
+
+    If they all read the same wires, `sources` gives shape (fan-in,) and the sum is a matrix product.
+    Otherwise it gives (neurons, fan-in). The result is joined onto the last `merged` tensors.
+    """
+
+    dense: bool
+    sources: Gather
+    weights: NDArray[np.float64]  # (neurons, fan-in)
+    biases: NDArray[np.float64]  # (neurons, 1)
+    merged: int
+
+
+def stages(network: Network) -> tuple[list[Stage], Gather]:
+    """Return the stages, and the gather that gives the outputs."""
+    wiring = network.wiring
+    position = np.arange(wiring.inputs + len(wiring.biases))  # of each signal, in the whole stack
+    starts, size, result = [0], wiring.inputs, []
+    for neurons, wires in wiring.groups():
+        sources = position[wiring.sources[wires]]
+        dense = bool((sources == sources[0]).all())
+        gather = _gather(sources[0] if dense else sources, starts)
+        position[wiring.inputs + neurons] = size + np.arange(len(neurons))
+        start, size, before = size, size + len(neurons), len(starts)
+        while starts and start - starts[-1] <= 2 * (size - start):
+            start = starts.pop()
+        merged = before - len(starts)
+        starts.append(start)
+        weights, biases = wiring.weights[wires], wiring.biases[neurons, None]
+        result.append(Stage(dense, gather, weights, biases, merged))
+    return result, _gather(position[network.output_signals], starts)
+
+
+def _gather(positions: NDArray[np.intp], starts: list[int]) -> Gather:
+    distinct, order = np.unique(positions, return_inverse=True)
+    owners = np.searchsorted(starts, distinct, "right") - 1
+    tensors = np.unique(owners).tolist() or [0]
+    if len(tensors) == 1:
+        return Gather(tensors, [positions - starts[tensors[0]]], None)
+    rows = [distinct[owners == tensor] - starts[tensor] for tensor in tensors]
+    return Gather(tensors, rows, order.reshape(positions.shape))
