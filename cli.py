@@ -8,8 +8,9 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from .composer import Circuit
 from .composer.description import describe, summary
 from .formats.files import check_destination, replacing, writing
 from .formats.listing import catalogue, catalogue_text
-from .formats.registry import writer_for
+from .formats.registry import FILE_FORMATS, writer_for
 from .formats.resolve import collector_paused, is_table_file
 from .logic import CircuitError, Table
 from .logic.errors import notices
@@ -28,6 +29,7 @@ from .logic.render import FORMATS, render
 from .simulator import Network
 from .training import settings
 
+_REPORTS = ("text", "json")
 _SUFFIXES = {".csv": "csv", ".md": "markdown", ".tex": "latex", ".html": "html", ".json": "json"}
 
 
@@ -110,8 +112,8 @@ _column_options = _options(
 def main() -> None:
     """Build neural networks out of logic gates.
 
-    CIRCUIT is a file (.json, .blif, .csv, ...), a bundled circuit (xnor), a gate (AND, MAJ:5), a generator (adder:8)
-    or an expression ("a ^ b").
+    CIRCUIT is a file (.json, .blif, .csv, ...), a bundled circuit (xnor), a gate (AND, MAJ:5),
+    a generator (adder:8) or an expression ("a ^ b").
 
     \b
     Examples:
@@ -123,7 +125,7 @@ def main() -> None:
 
 
 @main.command("list")
-@_output_options("text", "json")
+@_output_options(*_REPORTS)
 def list_(format: str | None, output: str | None) -> None:
     """List gates, circuits, generators and file formats.
 
@@ -139,8 +141,16 @@ def list_(format: str | None, output: str | None) -> None:
 @_circuit_options
 @_outputs_option
 @click.option("--theta", is_flag=True, help="Show the Θ matrices, bias column first.")
-@_output_options("text", "json")
-def show(theta: bool, format: str | None, output: str | None, **source: Any) -> None:
+@_output_options(*_REPORTS)
+def show(
+    theta: bool,
+    format: str | None,
+    output: str | None,
+    circuit: str,
+    scale: float | None,
+    inputs: str | None,
+    outputs: Sequence[str],
+) -> None:
     """Show a circuit's ports, size, depth and weights.
 
     \b
@@ -148,8 +158,8 @@ def show(theta: bool, format: str | None, output: str | None, **source: Any) -> 
       thetagate show full_adder
       thetagate show xnor --theta
     """
-    circuit = _load(output, **source)
-    _report(lambda: describe(circuit, theta), lambda: summary(circuit, theta), format, output)
+    loaded = _load(circuit, scale, inputs, outputs, output)
+    _report(lambda: describe(loaded, theta), lambda: summary(loaded, theta), format, output)
 
 
 @main.command()
@@ -194,7 +204,7 @@ def run(values: Sequence[str], file: str | None, **options: Any) -> None:
     """
     if file and values:
         raise CircuitError("give either NAME=VALUE or --rows, not both")
-    _check_output(options["output"], file)
+    _check_writes([options["output"]], [file])
 
     def rows(network: Network, **columns: Any) -> Table:
         given = formats.read_rows(file, network.inputs) if file else _values(values)
@@ -208,7 +218,9 @@ def run(values: Sequence[str], file: str | None, **options: Any) -> None:
 @_outputs_option
 @click.option("-o", "--output", required=True, metavar="FILE", help="A .svg, .png or .pdf file.")
 @click.option("--kind", type=click.Choice(["network"]), expose_value=False, help="What to draw.")
-def plot(output: str, **source: Any) -> None:
+def plot(
+    output: str, circuit: str, scale: float | None, inputs: str | None, outputs: Sequence[str]
+) -> None:
     """Draw the network diagram.
 
     \b
@@ -216,10 +228,10 @@ def plot(output: str, **source: Any) -> None:
       thetagate plot xnor -o xnor.png
       thetagate plot "MAJ(a, b, c) & d" -o vote.svg
     """
-    circuit = _load(output, **source)
+    loaded = _load(circuit, scale, inputs, outputs, output)
     from .plots import save_diagram
 
-    save_diagram(circuit, output)
+    save_diagram(loaded, output)
 
 
 def _setting(name: str, kind: Any, text: str, by: dict[str, float] | None = None) -> Any:
@@ -261,10 +273,9 @@ def _setting(name: str, kind: Any, text: str, by: dict[str, float] | None = None
 @click.option(
     "--save", metavar="FILE", help="Write the best run, in any format that convert writes."
 )
-@_output_options("text", "json")
+@_output_options(*_REPORTS)
 def retrain(
     circuit: str,
-    scale: float | None,
     inputs: str | None,
     outputs: Sequence[str],
     hidden: Sequence[str],
@@ -286,14 +297,13 @@ def retrain(
     """
     if save:
         writer_for(save)
-        check_destination(save)
-    _check_output(output, save, target)
+    _check_writes([output], [save])
+    _format(format, output, _REPORTS)
     widths = [[int(n) if n.isdecimal() else n for n in _split(layers)] for layers in hidden]
-    original = _load(output, circuit, None, inputs, outputs)
     with _progress_bar() as progress:
         comparison = training.retrain(
-            original if scale is None else original.scaled(scale),
-            target=target or original,
+            _load(circuit, None, inputs, outputs, output, save),
+            target=None if target is None else _load(target, None, None, (), output, save),
             hidden=widths,  # pyright: ignore[reportArgumentType]
             progress=progress,
             **options,
@@ -308,7 +318,9 @@ def retrain(
 @_circuit_options
 @_outputs_option
 @click.option("-o", "--output", required=True, metavar="FILE", help="Its suffix names the format.")
-def convert(output: str, **source: Any) -> None:
+def convert(
+    output: str, circuit: str, scale: float | None, inputs: str | None, outputs: Sequence[str]
+) -> None:
     """Write a circuit in another format. `thetagate list` shows them all.
 
     \b
@@ -318,7 +330,7 @@ def convert(output: str, **source: Any) -> None:
       thetagate convert "a ^ b" -o xor.csv
     """
     writer_for(output)
-    formats.save(_load(output, **source), output)
+    formats.save(_load(circuit, scale, inputs, outputs, output), output)
 
 
 @main.command()
@@ -334,24 +346,27 @@ def schema(output: str | None) -> None:
 
 
 def _load(
-    output: str | None,
     circuit: str,
     scale: float | None,
     inputs: str | None,
     outputs: Sequence[str],
+    *writes: str | None,
 ) -> Circuit:
-    _check_output(output, circuit)
+    """Load a circuit, and make sure that the command `writes` none of its files."""
+    _check_writes(writes, [circuit])
     with collector_paused():
         columns = [name for names in outputs for name in _split(names)]
-        loaded = formats.load(circuit, None if inputs is None else _split(inputs), columns)
+        loaded = formats.load(circuit, inputs, columns)
+        _check_writes(writes, loaded.files)
         loaded = loaded if scale is None else loaded.scaled(scale)
         gc.freeze()  # the graph lives until the command ends, so it need never be scanned
     return loaded
 
 
-def _check_output(output: str | None, *others: str | None) -> None:
-    if output not in (None, "-"):
-        check_destination(output, *filter(None, others))
+def _check_writes(writes: Iterable[str | None], reads: Sequence[str | Path | None]) -> None:
+    for path in writes:
+        if path not in (None, "-"):
+            check_destination(path, *filter(None, reads))
 
 
 def _split(names: str) -> list[str]:
@@ -360,7 +375,8 @@ def _split(names: str) -> list[str]:
 
 def _values(assignments: Sequence[str]) -> dict[str, str]:
     values: dict[str, str] = {}
-    for assignment in assignments:
+    lists = (_split(text) if text.count("=") > 1 else [text] for text in assignments)
+    for assignment in chain.from_iterable(lists):
         name, _, value = assignment.rpartition("=")
         if not name:
             raise CircuitError(f"{assignment!r} sets nothing; write NAME=VALUE, as in x1=1")
@@ -370,8 +386,16 @@ def _values(assignments: Sequence[str]) -> dict[str, str]:
     return values
 
 
-def _format(format: str | None, output: str | None) -> str:
-    return format or _SUFFIXES.get(Path(output or "").suffix.lower(), "text")
+def _format(format: str | None, output: str | None, choices: Collection[str]) -> str:
+    suffix = Path(output or "").suffix.lower()
+    if format or _SUFFIXES.get(suffix) in choices:
+        return format or _SUFFIXES[suffix]
+    if suffix in (*_SUFFIXES, *FILE_FORMATS, ".png", ".svg", ".pdf", ".xlsx"):
+        raise CircuitError(
+            f"{output}: this command writes {', '.join(choices)}; choose one with --format, "
+            "or use plot for pictures and convert for circuit files"
+        )
+    return "text"
 
 
 def _print_table(
@@ -384,18 +408,19 @@ def _print_table(
     output: str | None,
     **columns: bool,
 ) -> None:
+    format = _format(format, output, FORMATS)
     network = Network(
-        _load(output, circuit, scale, inputs, outputs if is_table_file(circuit) else ())
+        _load(circuit, scale, inputs, outputs if is_table_file(circuit) else (), output)
     )
     names = [n for o in outputs for n in ([o] if o in network.outputs.position else _split(o))]
     result = make(network, outputs=names, **columns)
-    _write(render(result.columns, result.blocks(), _format(format, output)), output)
+    _write(render(result.columns, result.blocks(), format), output)
 
 
 def _report(
     text: Callable[[], str], data: Callable[[], Any], format: str | None, output: str | None
 ) -> None:
-    as_json = _format(format, output) == "json"
+    as_json = _format(format, output, _REPORTS) == "json"
     _write([json.dumps(data(), ensure_ascii=False) if as_json else text(), "\n"], output)
 
 

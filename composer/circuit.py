@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
@@ -35,6 +36,7 @@ class Circuit:
         self.outputs = Ports()
         self.drivers: dict[str, Wire] = {}
         self.care: Circuit | None = None  # same ports; its 0s mark the outputs that do not matter
+        self.files: list[Path] = []  # those that it was read from
         self.reserved: Collection[str] = ()  # names that `fresh` must leave for later gates
         self._numbers: Counter[str] = Counter()
 
@@ -56,6 +58,8 @@ class Circuit:
             if len(part.outputs) != 1:
                 raise CircuitError(f"{part.name} has {len(part.outputs)} outputs; use add_circuit")
             return self.add_circuit(part, *inputs, name=name)[part.outputs[0]]
+        if not isinstance(part, Gate | Neuron):
+            raise CircuitError(f"{part!r} is not a gate; use one from thetagate.gates, such as AND")
         self._check_wires(inputs)
         if name is not None:
             check_name(name)
@@ -135,13 +139,16 @@ class Circuit:
                 levels.setdefault(wire, 1)
         return levels
 
+    def copy(self) -> "Circuit":
+        return self.with_neurons(list(self.neurons()))
+
     def scaled(self, factor: float) -> "Circuit":
         """Return a copy with every weight and bias multiplied by `factor`."""
         neurons = [(wire, n.scaled(factor), sources) for wire, n, sources in self.neurons()]
         return self.with_neurons(neurons)
 
     def with_parameters(self, parameters: Sequence[float] | NDArray) -> "Circuit":
-        """Return a copy with other weights: all the neurons' weights in order, then their biases."""
+        """Return a copy with other numbers: all the weights in order, then the biases."""
         numbers = list(map(float, parameters))
         weights, biases = iter(numbers), numbers[len(numbers) - self.neuron_count :]
         return self.with_neurons(
@@ -197,8 +204,10 @@ class Circuit:
 
     def _check_wires(self, wires: Sequence[Wire]) -> None:
         for wire in wires:
+            if not isinstance(wire, str):
+                raise CircuitError(f"{wire!r} is not a wire; give each wire's name, as in *wires")
             if wire not in self.graph:
-                raise CircuitError(f"there is no wire {wire!r}; {suggest(str(wire), self.graph)}")
+                raise CircuitError(f"there is no wire {wire!r}; {suggest(wire, self.graph)}")
 
     def _check_unused(self, name: str) -> None:
         if name in self.graph:

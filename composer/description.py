@@ -42,6 +42,7 @@ def summary(circuit: Circuit, theta: bool = False) -> dict[str, Any]:
         "drivers": dict(circuit.drivers),
         "neurons": circuit.neuron_count,
         "wires": circuit.wire_count,
+        "dont_cares": circuit.care is not None,
         "depth": max(circuit.levels().values(), default=0),
     }
     if not theta:
@@ -69,6 +70,8 @@ def describe(circuit: Circuit, theta: bool = False) -> str:
         f"Size:    {size}, depth {max(levels.values(), default=0):,}",
         f"Gates:   {listing(f'{count:,} {kind}' for kind, count in kinds.most_common()) or 'none'}",
     ]
+    if circuit.care:
+        lines.append("Some outputs are don't-cares on some rows.")
     if theta:
         return "\n\n".join(["\n".join(lines), *_matrices(circuit)])
     rows = [

@@ -75,4 +75,9 @@ def _gate(text: str) -> Gate:
                 stack[start:] = [add(node[0], *stack[start:])]
         return stack[0]
 
-    return Gate("the expression, which reads single wires,", "", schematic, postfix.count(None))
+    return Gate(
+        "an expression names single wires, or a range such as a[3:0] in a call; this one",
+        "",
+        schematic,
+        postfix.count(None),
+    )

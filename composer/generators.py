@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
+from numbers import Integral
 from typing import NamedTuple
 
 from ..gates import AND, MAJ, NOR, NOT, OR, XOR, ZERO, Neuron, at_least
@@ -188,8 +189,8 @@ def generate(name: str, width: int, style: str | None = None) -> Circuit:
     meaning, styles = GENERATORS[name]
     if style is not None and style not in styles:
         raise CircuitError(f"{name} has no style {style!r}; {suggest(style, filter(None, styles))}")
-    if width < 1:
-        raise CircuitError(f"the width must be 1 or more, as in {name}:4")
+    if not isinstance(width, Integral) or (width := int(width)) < 1:
+        raise CircuitError(f"the width must be a whole number, 1 or more, as in {name}:4")
     chosen = next(iter(styles.values())) if style is None else styles[style]
     limits.check_size(chosen.neurons(width), chosen.wires(width))
     title = f"{name}:{width}" + (f":{style}" if style else "")

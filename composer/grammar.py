@@ -17,24 +17,26 @@ Tree = tuple[Gate, list["Tree"]] | None  # a gate and its operands, or None for 
 
 NAME = r'"[^"]+"|[^\W\d]\w*(?:\.\w+|\[[0-9]+\])*'
 RANGE = r"\[[0-9]+:[0-9]+\]"
-WORDS = {"not", "and", "nand", "xor", "xnor", "or", "nor"}
+WORDS = {"not", "and", "nand", "xor", "xnor", "or", "nor", "true", "false"}
 
 # Loosest first. NAND and NOR do not chain: (a nand b) nand c is not a nand (b nand c).
 _GRAMMAR = rf"""
-?start: implication | start ("<->" | "<=>" | "↔") implication -> xnor
-?implication: either | either ("->" | "=>" | "→") implication -> implies
+?start: implication | start SAME implication          -> xnor
+?implication: either | either _IMPLIES implication            -> implies
 ?either: odd | odd (("|" | "||" | "+" | "∨" | OR) odd)+       -> or_
        | odd NOR odd                                          -> nor
 ?odd: both | odd ("^" | "⊕" | XOR) both                       -> xor
     | odd XNOR both                                           -> xnor
-?both: unary | unary (("&" | "&&" | "*" | "∧" | AND) unary)+  -> and_
+?both: unary | unary (("&" | "&&" | "*" | "·" | "∧" | AND) unary)+ -> and_
      | unary NAND unary                                       -> nand
 ?unary: primed | ("~" | "!" | "¬" | NOT) unary                -> not_
 ?primed: atom | primed ("'" | "’")                            -> not_
-?atom: "(" start ")" | NAME -> wire | "0" -> zero | "1" -> one
+?atom: "(" start ")" | NAME -> wire | ("0" | FALSE) -> zero | ("1" | TRUE) -> one
      | (NAME | AND | NAND | XOR | XNOR | OR | NOR) "(" (argument ("," argument)*)? ")" -> call
 argument: start | NAME RANGE -> bus
 
+SAME: "<->" | "<=>" | "↔" | "⇔" | "≡" | "=="
+_IMPLIES: "->" | "=>" | "→" | "⇒"
 NAME: /{NAME}/
 RANGE: /{RANGE}/
 %ignore /\s+/
@@ -85,7 +87,7 @@ def parse_tree(text: str) -> Tree:
             place, cause = len(text.rstrip()), 'it ends early; add the missing name or ")"'
         elif "NAME" in error.expected:
             cause = f"{str(error.token)!r} stands where a name should be"
-        elif error.token.lower() in {"nand", "nor", "and", "or", *"&*∧|+∨", "&&", "||"}:
+        elif error.token.lower() in {"nand", "nor", "and", "or", *"&*·∧|+∨", "&&", "||"}:
             cause = "NAND and NOR are ambiguous in a chain; add parentheses"
         elif kind == "RANGE":
             cause = "a whole bus can only be the argument of a call, as in XOR(a[3:0])"

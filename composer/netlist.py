@@ -1,5 +1,6 @@
 """A circuit as a file gives it: parts wired by name, in any order, with subcircuits unexpanded."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -129,6 +130,8 @@ class Netlist:
             elif name in self._gates and isinstance(p := self._gates[name].part, Circuit | Netlist):
                 choices = listing(f"{name}.{port}" for port in p.outputs.ranges())
                 raise CircuitError(f"{name!r} has {len(p.outputs)} outputs; choose from {choices}")
+            elif re.search(r"[&|^~]", name) and "[" not in name and name not in self._names.buses:
+                raise CircuitError(f'there is no wire {name!r}; name an expression under "gates"')
             else:
                 names += self._names.find(name, "wire")
                 limits.check_size(0, len(names))

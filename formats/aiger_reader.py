@@ -65,7 +65,7 @@ class _Parser:
         return literals, self._line
 
     def _binary_ands(self, count: int, before: int) -> list[tuple[list[int], Place]]:
-        """Each AND is two differences, seven bits to a byte, with the top bit set on all but the last."""
+        """An AND is two differences, at seven bits a byte. A set top bit means more follow."""
         place, start = f"line {self._line + 1} (binary)", self._stream.tell()
         octets = np.frombuffer(self._stream.getvalue(), np.uint8)[start:]
         ends = np.flatnonzero(octets < 128)[: 2 * count] + 1

@@ -21,15 +21,16 @@ _LONGEST_PREFIX = 200
 
 
 def read(path: Path) -> Circuit:
-    models = _models(path)
+    models, files = _models(path)
     top = next(iter(models.values()))
     circuit = flattened(top, models).build()
+    circuit.files += files
     if top.exdc:
         circuit.care = _care(top.exdc, models, circuit)
     return circuit
 
 
-def _models(path: Path) -> dict[str, Model]:
+def _models(path: Path) -> tuple[dict[str, Model], set[Path]]:
     """Read a file and all that it searches. The first model is the main one."""
     found: dict[str, Model] = {}
     files: list[tuple[Path, Place]] = [(path, 0)]
@@ -52,7 +53,7 @@ def _models(path: Path) -> dict[str, Model]:
             if (other := file.parent / name.strip('"').replace("\\", "/")).resolve() not in seen:
                 seen.add(other.resolve())
                 files.append((other, place))
-    return found
+    return found, seen
 
 
 def _differ(a: Model, b: Model) -> bool:

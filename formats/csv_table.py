@@ -17,7 +17,7 @@ from ..logic.render import DONT_CARE, Block, render
 from ..simulator import Network
 from .design import mistake
 from .names import Namer
-from .spreadsheet import HEADER_WITHIN, SEPARATORS, read_lines, records, unguarded
+from .spreadsheet import SEPARATORS, read_lines, records, top_records, unguarded
 from .two_level import Cubes, from_cubes
 
 _SPELLINGS = {"0": ["0", "f", "false", "0.0", "0,0"], "1": ["1", "t", "true", "1.0", "1,0"]}
@@ -76,7 +76,7 @@ def _find_header(lines: list[str]) -> tuple[str, int]:
     """Return the separator, and the number of the record that names each column of the next."""
     best = (0, ",", 0)
     for separator in SEPARATORS:
-        top = list(islice(records(lines, separator), HEADER_WITHIN))
+        top = top_records(lines, separator)
         for number, ((line, names), (_, below)) in enumerate(pairwise(top)):
             filled = {k for k, cell in enumerate(below) if _cell(cell) != "|"}
             named = {k for k, cell in enumerate(names) if _cell(cell) != "|"}

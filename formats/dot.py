@@ -23,5 +23,6 @@ def write(circuit: Circuit) -> Iterator[str]:
             style = ", style=dashed" if weight < 0 else ""
             yield f'  n{number[source]} -> n{number[wire]} [label="{weight:g}"{style}];\n'
     for index, (name, wire) in enumerate(circuit.drivers.items()):
-        yield f"  o{index} [label={_label(name)}, shape=plaintext];\n  n{number[wire]} -> o{index};\n"
+        yield f"  o{index} [label={_label(name)}, shape=plaintext];\n"
+        yield f"  n{number[wire]} -> o{index};\n"
     yield "}\n"

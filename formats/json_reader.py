@@ -1,6 +1,7 @@
 """Read circuit files, and the files that they use as subcircuits."""
 
 import os
+import re
 from collections import ChainMap
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +19,8 @@ from ..logic.errors import located, suggest
 from . import builtin, registry
 from .files import reading
 from .json_schema import CircuitFile, GateEntry, Wires, decode
+
+_LIKE_SYNTAX = re.compile(r"0|1|true|false|.*['’]", re.IGNORECASE)
 
 
 @dataclass(eq=False)
@@ -54,16 +57,19 @@ def read(path: Path) -> Circuit:
         ours, theirs = ((set(c.inputs), set(c.outputs)) for c in (circuit, circuit.care))
         if ours != theirs:
             raise CircuitError(f"{care}: give it the same inputs and outputs as the circuit")
+    circuit.files = reader.paths
     return circuit
 
 
 class _Reader:
     def __init__(self) -> None:
+        self.paths: list[Path] = []
         self._files: dict[Path, _Definition] = {}
         self._parts: dict[_Definition, Circuit | Netlist] = {}
 
     def open(self, path: Path) -> _Definition:
         if (key := path.resolve()) not in self._files:
+            self.paths.append(path)
             with located(path), reading():
                 content = decode(path.read_bytes())
             self._files[key] = _Definition(path.stem, str(path), content, path.parent, ChainMap())
@@ -98,7 +104,10 @@ class _Reader:
             return circuit
         path = user.folder / name.replace("\\", "/")
         if os.path.isfile(path):  # noqa: PTH113 (Path's raises if the name is too long)
-            return self.open(path) if registry.is_json(path) else registry.read(path)
+            if registry.is_json(path):
+                return self.open(path)
+            self.paths += (circuit := registry.read(path)).files
+            return circuit
         hint = suggest(name, [*user.scope, *builtin.NAMES, *builtin.files_beside(path)])
         raise CircuitError(f"type {name!r} is not a gate, a known circuit or a file; {hint}")
 
@@ -110,8 +119,13 @@ class _Reader:
             with located("theta"):
                 return from_theta(content.inputs, content.theta, content.outputs, definition.name)
         gates: dict[str, Instance] = {}
+        syntax = {
+            name for name in (*content.inputs, *content.gates) if _LIKE_SYNTAX.fullmatch(name)
+        }
         for gate, entry in content.gates.items():
             try:
+                if syntax and isinstance(entry, str):
+                    _check_unambiguous(entry, syntax)
                 gates[gate] = self._instance(entry, definition)
             except CircuitError as error:
                 raise CircuitError(f"gate {gate!r}: {error}") from None
@@ -134,6 +148,14 @@ class _Reader:
         if isinstance(entry.inputs, dict):
             return Instance(part, {port: _listed(wires) for port, wires in entry.inputs.items()})
         return Instance(part, _listed(entry.inputs))
+
+
+def _check_unambiguous(expression: str, names: set[str]) -> None:
+    for word in re.findall(r'"[^"]*"|[\w.\[\]]+[\'’]*', expression):
+        if word in names:
+            raise CircuitError(
+                f"{word} is both a name and syntax; for the wire, put it in double quotes"
+            )
 
 
 def _listed(wires: Wires) -> list[str]:

@@ -143,6 +143,8 @@ def _shape_message(value: Any, shape: type[Struct]) -> str:
         cause = re.sub(r"Object missing required field `(.*)`", r'"\1" is missing; add it', cause)
         for word, plain in _PLAIN_WORDS.items():
             cause = re.sub(rf"\b{word}\b", plain, cause)
+        if place.startswith("theta"):
+            cause += "; write a list of matrices, each a list of rows, as in [[[-30, 20, 20]]]"
         return (f"{place.rstrip('`')}: " if place else "") + cause.replace("`", "")
     return ""
 

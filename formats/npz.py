@@ -17,7 +17,7 @@ from ..logic.ports import natural_key
 
 
 def write(circuit: Circuit) -> Iterator[bytes]:
-    """Layer k has `theta{k}`, `identity{k}` and `units{k}`. The last layer's rows are the outputs."""
+    """Layer k has `theta{k}`, `identity{k}` and `units{k}`. The last one's rows are the outputs."""
     count = len(circuit.inputs)
     *hidden, last = layers(circuit) or [
         Layer(list(circuit.inputs), np.eye(count, count + 1, 1), [True] * count)

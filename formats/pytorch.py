@@ -50,7 +50,7 @@ class _Stage(nn.Module):
 
 
 class CircuitModule(nn.Module):
-    """Takes (..., inputs) to (..., outputs). Its parameters are the circuit's weights and biases."""
+    """Takes (..., inputs) to (..., outputs). Its parameters are the weights and biases."""
 
     def __init__(self, circuit: Circuit, dtype: torch.dtype | None = None) -> None:
         super().__init__()

@@ -71,7 +71,9 @@ def read(path: Path, *columns: Sequence[str]) -> Circuit:
     if is_json(path):  # it names each of its files itself
         return _function(reader)(path)
     with located(path), reading():
-        return _function(reader)(path, *columns)
+        circuit = _function(reader)(path, *columns)
+    circuit.files.append(path)
+    return circuit
 
 
 def writer_for(path: FilePath) -> Callable[[Circuit], Iterable[str | bytes]]:

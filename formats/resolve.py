@@ -15,8 +15,11 @@ from . import builtin, registry
 from .files import FilePath, replacing
 
 _SUFFIXES = "|".join(map(re.escape, registry.FILE_FORMATS))
-_LIKE_A_FILE = re.compile(rf"[^\"&|^]*(/.*|{_SUFFIXES})|[A-Za-z]:\\.*", re.IGNORECASE)
-_OPERATOR = re.compile(r"[~!¬'’&*∧^⊕|+∨→↔]|[-=]>|\w\s*\(|\b(not|n?and|x?n?or)\b(?![.\[])", re.I)
+_LIKE_A_FILE = re.compile(rf'[^"&|^+]*/[^"&|^+]*|[^"&|^]*({_SUFFIXES})|[a-z]:\\.*', re.IGNORECASE)
+_OPERATOR = re.compile(
+    r"[~!¬'’&*·∧^⊕|+∨→⇒↔⇔≡]|[-=]>|==|\w\s*\(|(?<![\w.-])(not|n?and|x?n?or)(?![\w.\[-])",
+    re.IGNORECASE,
+)
 
 
 def load(
@@ -27,6 +30,9 @@ def load(
     `inputs` orders an expression's inputs. For a CSV table, it and `outputs` name the columns.
     """
     text = os.fspath(source)
+    inputs, outputs = (
+        _names(given) if isinstance(given, str) else given for given in (inputs, outputs)
+    )
     with collector_paused():
         if is_table_file(text):
             return registry.read(Path(text), inputs or (), outputs or ())
@@ -44,7 +50,7 @@ def load(
 
 
 def save(circuit: Circuit, path: FilePath) -> None:
-    """Write the format that the suffix names. If that fails, a file already there is left as it was."""
+    """Write the format that the suffix names. If that fails, a file already there is kept."""
     write = registry.writer_for(path)
     with replacing(path) as stream, collector_paused(), located(path):
         # A lone surrogate, as in a name taken from a file's, becomes an escape.
@@ -53,6 +59,10 @@ def save(circuit: Circuit, path: FilePath) -> None:
         )
         stream.writelines(pieces)
     registry.note_losses(circuit, path)
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
 
 
 def is_table_file(text: str) -> bool:

@@ -13,7 +13,7 @@ from ..logic.errors import counted, listing, located
 from ..logic.rows import check_values, narrowed, to_bits
 from ..logic.values import parse_real, parse_whole, positions
 from .files import FilePath, reading
-from .spreadsheet import HEADER_WITHIN, SEPARATORS, read_lines, records, unguarded
+from .spreadsheet import SEPARATORS, read_lines, records, top_records, unguarded
 
 _BLOCK_CELLS = 2**17
 
@@ -53,7 +53,7 @@ def _header(cells: list[str], inputs: Ports) -> dict[int, str]:
     named: dict[int, str] = {}
     for column, cell in enumerate(cells):
         name = unguarded(cell)
-        if name in known or (name := name.strip()) in known:
+        if name in known or (name := name.strip().removeprefix("# ")) in known:
             named[column] = name
     if len(by_case) == len(known):  # another letter case will do where the exact name is absent
         exact = set(named.values())
@@ -67,7 +67,7 @@ def _find_header(lines: list[str], inputs: Ports) -> tuple[str, int]:
     """Return the separator, and the number of the first record that names the most inputs."""
     best = (0, ",", 0)
     for separator in SEPARATORS:
-        for number, (_, cells) in enumerate(islice(records(lines, separator), HEADER_WITHIN)):
+        for number, (_, cells) in enumerate(top_records(lines, separator)):
             if (score := len(set(_header(cells, inputs).values()))) > best[0]:
                 best = (score, separator, number)
     if not best[0]:

@@ -12,6 +12,7 @@ from typing import Any
 
 from ..composer import Circuit
 from ..logic import CircuitError
+from ..logic.covers import Cover
 from ..logic.errors import notices, printable
 from .blif import flattened
 from .blif_parser import Latch, Model, Names, Use, parse
@@ -26,6 +27,7 @@ _SCRIPT = (
     "opt_expr -mux_undef -mux_bool -fine; opt_clean -purge; write_blif -noalias; "
     "delete c:*; opt_clean -purge; write_json"
 )
+_NOT, _INVERT = Cover(("0",)), str.maketrans("01", "10")
 
 
 def read(path: Path) -> Circuit:
@@ -42,6 +44,7 @@ def read(path: Path) -> Circuit:
         raise CircuitError(f"a {cell} cell is no plain logic; remove tri-states and empty modules")
     top.inputs, top.outputs = _as_declared(top.inputs, ports), _as_declared(top.outputs, ports)
     _rename_made_up_wires(top)
+    _fold_inverters(top)
     try:
         circuit = flattened(top, {}).build()
     except UndrivenWire as error:
@@ -88,6 +91,22 @@ def _rename_made_up_wires(top: Model) -> None:
             item.wires[:] = map(short, item.wires)
         elif isinstance(item, Latch):
             top.body[index] = Latch(short(item.next_state), short(item.state), item.place)
+
+
+def _fold_inverters(top: Model) -> None:
+    """Yosys makes a gate of every inversion. Fold in those that have no wire of the user's."""
+    made = {i.wires[-1]: i for i in top.body if isinstance(i, Names) and i.wires[-1][0] == "$"}
+    for index, item in enumerate(top.body):
+        if not isinstance(item, Names):
+            continue
+        (*sources, output), (cubes, value) = item.wires, item.cover
+        if item.cover == _NOT and (inner := made.get(sources[0])) and len(inner.wires) > 2:
+            sources, cubes, value = inner.wires[:-1], inner.cover.cubes, not inner.cover.value
+        for k, source in enumerate(sources):
+            if (inner := made.get(source)) and inner.cover == _NOT:
+                sources[k] = inner.wires[0]
+                cubes = tuple(c[:k] + c[k].translate(_INVERT) + c[k + 1 :] for c in cubes)
+        top.body[index] = Names([*sources, output], Cover(cubes, value), item.place)
 
 
 def _yosys(source: str, path: Path) -> str:

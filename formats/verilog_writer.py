@@ -10,16 +10,18 @@ from .names import named
 
 _ILLEGAL = r"[^!-~]|[`\"#=<>]|(?<=/)[/*]"  # the preprocessor or Yosys's BLIF would alter these
 _KEYWORDS = frozenset(
-    """always and assign automatic begin buf bufif0 bufif1 case casex casez cell cmos config deassign
-    default defparam design disable edge else end endcase endconfig endfunction endgenerate endmodule
-    endprimitive endspecify endtable endtask event for force forever fork function generate genvar
-    highz0 highz1 if ifnone incdir include initial inout input instance integer join large liblist
-    library localparam macromodule medium module nand negedge nmos nor noshowcancelled not notif0
-    notif1 or output parameter pmos posedge primitive pull0 pull1 pulldown pullup pulsestyle_ondetect
-    pulsestyle_onevent rcmos real realtime reg release repeat rnmos rpmos rtran rtranif0 rtranif1
-    scalared showcancelled signed small specify specparam strong0 strong1 supply0 supply1 table task
-    time tran tranif0 tranif1 tri tri0 tri1 triand trior trireg unsigned use uwire vectored wait wand
-    weak0 weak1 while wire wor xnor xor""".split()  # noqa: SIM905
+    """
+    always and assign automatic begin buf bufif0 bufif1 case casex casez cell cmos config deassign
+    default defparam design disable edge else end endcase endconfig endfunction endgenerate
+    endmodule endprimitive endspecify endtable endtask event for force forever fork function
+    generate genvar highz0 highz1 if ifnone incdir include initial inout input instance integer
+    join large liblist library localparam macromodule medium module nand negedge nmos nor
+    noshowcancelled not notif0 notif1 or output parameter pmos posedge primitive pull0 pull1
+    pulldown pullup pulsestyle_ondetect pulsestyle_onevent rcmos real realtime reg release repeat
+    rnmos rpmos rtran rtranif0 rtranif1 scalared showcancelled signed small specify specparam
+    strong0 strong1 supply0 supply1 table task time tran tranif0 tranif1 tri tri0 tri1 triand trior
+    trireg unsigned use uwire vectored wait wand weak0 weak1 while wire wor xnor xor
+    """.split()  # noqa: SIM905
 )
 
 
@@ -34,7 +36,7 @@ def write(circuit: Circuit) -> Iterator[str]:
     declarations: dict[str, str] = {}
     for kind, names, own in ("input", inputs, circuit.inputs), ("output", outputs, circuit.outputs):
         ports = Ports(names, own.ascending)
-        # A bus is a vector if it stands together, highest bit first. Otherwise the order would change.
+        # A vector keeps the ports' order only if its bits stand together, highest first.
         vectors = {bits[0]: (bus, bits) for bus, bits in ports.buses.items() if len(bits) > 1}
         for position, name in enumerate(names):
             bus, bits = vectors.get(name, ("", []))

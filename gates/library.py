@@ -82,16 +82,19 @@ GATES = {gate.name: gate for gate in (AND, OR, NOT, NOR, NAND, BUF, MAJ, XOR, XN
 WIDEST = 256
 
 
-def _is_doubled(neuron: Neuron) -> bool:
-    return neuron.bias % WEIGHT == 0  # a textbook bias is an odd multiple of 10
-
-
 def needs_strong_inputs(neuron: Neuron) -> bool:
     """Is this a library gate so wide that its inputs' errors add up to something?"""
     total = neuron.total_weight if neuron.gate else 0
-    return total > WIDEST * WEIGHT and total > WIDEST * WEIGHT * (1 + _is_doubled(neuron))
+    return total > WIDEST * WEIGHT and (_is_textbook(neuron) or total > 2 * WIDEST * WEIGHT)
 
 
 def strengthened(neuron: Neuron) -> Neuron:
-    """Double a library gate's weights, once. Your own neurons are never changed."""
-    return neuron.scaled(2) if neuron.gate and not _is_doubled(neuron) else neuron
+    """Double a library gate's weights, once. Your own neurons and scaled ones stay as they are."""
+    return neuron.scaled(2) if neuron.gate and _is_textbook(neuron) else neuron
+
+
+def _is_textbook(neuron: Neuron) -> bool:
+    return (
+        neuron.bias % WEIGHT == WEIGHT / 2
+        and min(map(abs, neuron.weights), default=WEIGHT) >= WEIGHT
+    )

@@ -1,6 +1,7 @@
 """Rows of inputs. They count up in binary, with the first input as the most significant bit."""
 
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,9 +87,13 @@ class Rows:
         self.count: int = 2 ** len(self._free)
         self._sampled = sample is not None and sample < self.count
         if sample is not None:
-            if sample < 1 or seed < 0:
-                raise CircuitError("a sample needs at least one row, and a seed of 0 or more")
-            self.count = min(sample, self.count)
+            if (
+                not (isinstance(sample, Integral) and isinstance(seed, Integral))
+                or sample < 1
+                or seed < 0
+            ):
+                raise CircuitError("a sample is a whole number from 1 up, and its seed from 0 up")
+            self.count = min(int(sample), self.count)
         self._sample: NDArray | None = None
 
     def __getitem__(self, span: slice) -> NDArray:

@@ -40,6 +40,10 @@ class Table:
     def __len__(self) -> int:
         return self.count
 
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        for block in self.blocks():
+            yield from zip(*(values.tolist() for part in block for values in part.T), strict=True)
+
     def blocks(self, most: int | None = None) -> Iterator[Block]:
         """Yield the rows, or the first `most`, in pieces of bounded size."""
         count = self.count if most is None else min(most, self.count)
@@ -54,7 +58,7 @@ class Table:
         """Return a column. An output is preferred to an input of the same name."""
         position = {column.name: index for index, column in enumerate(self.columns)}
         if name not in position:
-            raise CircuitError(f"there is no column {name!r}; {suggest(name, position)}")
+            raise CircuitError(f"there is no column {name!r}; {suggest(str(name), position)}")
         pieces = ([values for part in block for values in part.T] for block in self.blocks())
         return np.concatenate([columns[position[name]].copy() for columns in pieces])
 

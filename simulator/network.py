@@ -30,6 +30,8 @@ class Network:
     """
 
     def __init__(self, circuit: Circuit) -> None:
+        if not isinstance(circuit, Circuit):
+            raise CircuitError(f"{circuit!r} is not a Circuit; thetagate.formats.load makes one")
         self.inputs, self.outputs = circuit.inputs.copy(), circuit.outputs.copy()
         self.wiring, self._number = lower(circuit)
         self.output_signals = np.array([self._number[w] for w in circuit.drivers.values()], np.intp)
@@ -55,9 +57,11 @@ class Network:
         """Return the weighted sums. An output that is an input x has the z with g(z) = x."""
         z = self._evaluate(rows, neurons, backend, sums=True)
         direct = np.flatnonzero(self._wanted(neurons) < len(self.inputs))
-        x = z[..., direct].clip(0, 1)
-        with np.errstate(divide="ignore"):
-            z[..., direct] = np.log(x / (1 - x))
+        x = z[..., direct]
+        with np.errstate(divide="ignore", invalid="ignore"):  # past 0 and 1, keep their order
+            z[..., direct] = np.select(
+                [x <= 0, x >= 1], [1e3 * (x - 1), 1e3 * x], np.log(x / (1 - x))
+            )
         return z
 
     def bits(self, rows: ArrayLike, neurons: bool = False, backend: Backend | None = None) -> Bits:
@@ -112,6 +116,7 @@ class Network:
             values = assign(self.inputs, rows, complete=True)
             rows = [values[position] for position in range(len(values))]
         array = narrowed(np.atleast_2d(self._as_rows(rows)))
+        array = array.copy() if array.flags.writeable else array  # the table reads it later
         return tabulate(self, array, neurons, analog, buses, argmax, outputs)
 
     def backend_for(self, count: int) -> Backend:

@@ -13,7 +13,7 @@ from .network import Network
 
 
 class Gather(NamedTuple):
-    """Take `rows[i]` of the tensor at `tensors[i]` in the stack, join those, and then take `order`."""
+    """Take `rows[i]` of the stack's tensor `tensors[i]`, join those, and then take `order`."""
 
     tensors: list[int]
     rows: list[NDArray[np.intp]]
@@ -23,7 +23,7 @@ class Gather(NamedTuple):
 class Stage(NamedTuple):
     """Neurons of one level and fan-in.
 
-    If they all read the same wires, `sources` gives shape (fan-in,) and the sum is a matrix product.
+    If they all read the same wires, `sources` gives shape (fan-in,), for a matrix product.
     Otherwise it gives (neurons, fan-in). The result is joined onto the last `merged` tensors.
     """
 

@@ -35,7 +35,11 @@ def tabulate(
 ) -> Table:
     count = rows.count if isinstance(rows, Rows) else len(rows)
     real = real_columns(rows[0:1] if isinstance(rows, Rows) else rows)
-    asked = [outputs] if isinstance(outputs, str) else outputs or network.outputs
+    asked = (
+        [outputs]
+        if isinstance(outputs, str)
+        else list(() if outputs is None else outputs) or network.outputs
+    )
     chosen = list(dict.fromkeys(b for name in asked for b in network.outputs.find(name, "output")))
     hidden = network.hidden if neurons else []
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..composer import Circuit, Wire
-from ..logic import CircuitError
+from ..logic import CircuitError, limits
 
 
 class Wiring(NamedTuple):
@@ -26,7 +26,7 @@ class Wiring(NamedTuple):
     levels: NDArray[np.intp]  # of each neuron
 
     def groups(self) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
-        """Yield the neurons of each level and fan-in, in order, with their wires (neurons, fan-in)."""
+        """Yield the neurons of each level and fan-in, with their wires as (neurons, fan-in)."""
         fan_ins = np.diff(self.starts)
         keys = self.levels * (len(self.sources) + 1) + fan_ins
         order = np.argsort(keys, kind="stable")
@@ -66,4 +66,8 @@ def lower(circuit: Circuit) -> tuple[Wiring, dict[Wire, int]]:
         biases=np.fromiter(biases, np.float64),
         levels=np.fromiter(map(levels.__getitem__, feeds), np.intp),
     )
+    if not (np.abs(wiring.parameters()) <= limits.WEIGHT).all():
+        raise CircuitError(
+            f"the graph has a weight or bias that is no number within ±{limits.WEIGHT:g}"
+        )
     return wiring, number

@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 
 import pytest
@@ -42,3 +43,12 @@ def cli(write):
         return result.stderr if status else result.stdout
 
     return cli
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """With THETAGATE_NO_SKIPS set, a test that lacks a tool or the corpus fails."""
+    report = yield
+    if report.skipped and os.environ.get("THETAGATE_NO_SKIPS"):
+        report.outcome = "failed"
+    return report

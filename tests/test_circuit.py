@@ -74,6 +74,10 @@ def test_a_network_is_a_snapshot_of_the_graph():
     before = Network(circuit)
     circuit.graph.nodes["out"]["bias"] = -10
     assert (before.bits([0, 1])[0], Network(circuit).bits([0, 1])[0]) == (0, 1)
+    broken = circuit.copy()
+    broken.graph.nodes["out"]["bias"] = float("nan")
+    with pytest.raises(CircuitError, match="no number"):
+        Network(broken)
     circuit.graph.add_edge(circuit.add(NOT, "out"), "out", weight=1)
     with pytest.raises(CircuitError, match="rewired by hand"):
         Network(circuit)

@@ -29,6 +29,7 @@ def test_table(cli):
 
 
 def test_run(cli):
+    assert cli("table xnor --set x1=1,x2=0 --format csv") == "x1,x2,h\n1,0,0\n"
     assert "0.99993495" in cli("run xnor x1=0.9 x2=0.8 --analog")
     assert cli("run decoder:2 x=2 --argmax").split()[-1] == "y[2]"
     big = json.loads(cli(f"run adder:80 a={2**80 - 1} b=0x2 --buses --format json"))
@@ -53,13 +54,27 @@ def test_retrain_reports_and_saves(cli):
     assert "its own wiring: solved" in load("learned.json").description
     cli("retrain xor --hidden 0 --hidden 3,3 --save second.json")
     assert "(2-3-3-1): solved" in load("second.json").description
-    assert "No run solved" in cli("retrain xor --hidden 0 --save failed.json")
+    assert "no straight line" in cli("retrain xor --hidden 0 --save failed.json")
+    assert "More --epochs" in cli("retrain AND --hidden 0 --epochs 1")
     assert "NOT solved" in load("failed.json").description
 
 
 def test_a_scaled_network_is_trained_on_the_unscaled_table(cli):
     cli("retrain xnor --scale 0.1 --init keep --runs 1 --save repaired.json")
     assert column("repaired.json") == "1001"
+
+
+def test_a_subcircuits_file_is_not_overwritten(cli, write):
+    cli("convert xor -o part.json")
+    write(
+        {
+            "inputs": ["a"],
+            "gates": {"y": {"type": "part.json", "inputs": ["a", "a"]}},
+            "outputs": ["y"],
+        }
+    )
+    assert "also uses that file" in cli("table c.json -o part.json", status=2)
+    assert column("part.json") == "0110"
 
 
 def test_output_files(cli):
@@ -96,6 +111,13 @@ def test_output_files(cli):
         ("retrain xnor --hidden two -o old.json", "--hidden is two"),
         ("retrain xnor --save learned.txt", "must end in .json"),
         ("retrain c.json --save old.json", "no outputs"),
+        ("retrain c.json --save c.json", "also uses that file"),
+        ("retrain xnor --target c.json --save c.json", "also uses that file"),
+        ("convert c.json -o c.json", "also uses that file"),
+        ("convert xnor -o xnor.txt", "must end in .json, .bench"),
+        ("table xnor -o t.png", "use plot for pictures"),
+        ("retrain xnor -o report.html", "this command writes text, json"),
+        ("table my-xor", "did you mean 'xor'"),
     ],
 )
 def test_bad_input_gets_one_message_and_loses_nothing(cli, write, command, message):

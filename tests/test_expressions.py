@@ -17,7 +17,7 @@ CASES = {
     "0001": ["((a)) & (((b)))", "a && b", "a∧b", "a AnD(b)", "android & north", '"and" & "b c"'],
     "0111": ["a | b", "a || b", "a + b", "a ∨ b", "a OR b", "é | 名", "fa.sum | or.x[1]"],
     "1000": ["a nor b"],
-    "1001": ["a <-> b", "a <=> b", "a ↔ b"],
+    "1001": ["a <-> b", "a <=> b", "a == b", "a ⇔ b · true | FALSE", "a ↔ b"],
     "00010111": ["MAJ(a, b, c)", "a & b | a & c | b & c"],
     "00011110": ["a ^ b & c"],
     "01101111": ["a | b ^ c"],
@@ -57,6 +57,7 @@ def test_any_text_is_a_circuit_or_a_clear_error(text):
 def test_order_of_inputs():
     assert load("x10 & x2 | b").inputs == ["b", "x2", "x10"]
     assert column(load("a & ~b", inputs=["b", "a"])) == "0100"
+    assert load("a & b", inputs="b, a").inputs == ["b", "a"]
     assert column("out & ~y") == "0010"
     with pytest.raises(CircuitError, match="also uses b"):
         load("a & b", inputs=["a"])

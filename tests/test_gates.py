@@ -110,4 +110,5 @@ def test_only_library_gates_before_a_wide_gate_are_strengthened():
     assert wide(MAJ, 256).neuron("not1") == NOT.neuron()
     assert wide(MAJ, 257).neuron("not1") == NOT.neuron().scaled(2)
     assert wide(MAJ, 257, own).neuron("n1") == own
+    assert wide(MAJ, 1200, load("NOT").scaled(0.25)).neuron("NOT1.out") == NOT.neuron().scaled(0.25)
     assert load("AND:5000").neuron("out") == GATES["AND"].neuron(5000)

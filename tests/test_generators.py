@@ -1,6 +1,7 @@
 import itertools
 import random
 
+import numpy as np
 import pytest
 
 from thetagate.composer import GENERATORS, generate
@@ -60,6 +61,13 @@ def test_sizes_are_known_before_building(name, style):
     assert bounds.wires(n) < 1.5 * circuit.wire_count
     with pytest.raises(CircuitError, match="the limit is"):
         generate(name, 10**9, style)
+
+
+def test_a_width_is_a_whole_number():
+    with pytest.raises(CircuitError, match="whole number"):
+        generate("adder", 2.0)
+    with pytest.raises(CircuitError, match="the limit is"):
+        generate("decoder", np.int64(64))
 
 
 def test_ports_and_shapes():

@@ -105,6 +105,21 @@ def test_argmax_tells_saturated_outputs_apart(write):
     assert network(saturated).table(argmax=True)["argmax"].tolist() == ["q", "p"]
 
 
+def test_argmax_orders_outputs_that_are_inputs(write):
+    direct = network(write({"inputs": ["p", "q"], "outputs": {"u": "p", "v": "q"}}))
+    assert direct.run([[2, 5], [-1, -3], [0.2, 0.3]], argmax=True)["argmax"].tolist() == [
+        "v",
+        "u",
+        "v",
+    ]
+
+
+def test_a_table_keeps_the_rows_that_it_was_given():
+    table = network("NOT").run(rows := np.uint8([[0], [1]]))
+    rows[:] = 0
+    assert list(table) == [(0, 1), (1, 0)]
+
+
 def test_values_that_are_not_bits_are_shown_as_given():
     assert passing("a").run(np.uint8([[200]])).render("csv") == "a,y\n200,1\n"
     assert passing("a").run(np.float32([[0.4]])).render("csv") == "a,y\n0.4,0\n"
@@ -124,6 +139,7 @@ CLEAN = [[1, 0, 0.5], [1, 1, 1]]
         "sep=;\na;c;;\n2;0,5;;\n;;;\n3;1;;\n",
         'a\tc\n0b10\t"0,5"\n0x3\t1\n',
         'Week 3, inputs\n\n"A", C \n 2.0 , 5e-1\n\n3,1\n\n',
+        '# a,c,note\n2,0.5,"two\nlines"\n3,1,\n',
         "a[1:0],c,y\n2,0.5\n3,1,0\n",
     ],
 )
@@ -147,6 +163,8 @@ def test_rows_as_people_save_them(write, text):
         ("a,c\n1.2E+15,1\n", "not a plain whole number"),
         ("a\n2\n", "line 1: no value for c"),
         ("a,c,a[0]\n2,1,1\n", "input 'a[0]' is given twice"),
+        ('a,c,note\n2,1,"hi\n3,1,b\n', "line 2: a quote runs on into later rows"),
+        ('a,c,note\n2,1,x\n3,1,"\n0,0,"\n', "line 3: a quote runs on"),
         ("2,1\n", "no line names the inputs"),
         (b"a,c\n2,\xff\n", "line 2 is not UTF-8"),
     ],

@@ -137,6 +137,23 @@ def test_a_run_is_solved_exactly_when_it_is_within_tolerance():
     assert not sooner.results[0].run(result.best.number).solved
 
 
+def test_a_comparison_is_a_snapshot():
+    comparison = retrain(circuit := load("xnor"), runs=4)
+    before = comparison.to_dict()
+    circuit.graph.nodes["h"]["bias"] = 10
+    circuit.add_output("more", "a1")
+    assert comparison.to_dict() == before
+
+
+def test_arguments_may_be_numpy_values_or_single():
+    comparison = retrain("xor", runs=np.uint8(200), epochs=np.int16(900), hidden=np.array([4, 8]))
+    assert [r["architecture"] for r in json.loads(json.dumps(comparison.to_dict()))["results"]] == [
+        "hidden 4",
+        "hidden 8",
+    ]
+    assert [result.architecture for result in retrain("xor", hidden=0).results] == ["hidden 0"]
+
+
 def test_one_neuron_cannot_learn_xor():
     (result,) = retrain(load("xor"), hidden=[0]).results
     assert (result.solved, result.median_epochs) == (0, None)

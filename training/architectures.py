@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from numbers import Integral
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ..composer import Circuit, Wire
 from ..gates import Neuron
@@ -45,11 +47,12 @@ def dense(circuit: Circuit) -> Architecture:
 
 def hidden(circuit: Circuit, widths: int | Sequence[int]) -> Architecture:
     """Dense layers between the circuit's ports. With none, or 0, it is logistic regression."""
-    given = list(widths) if isinstance(widths, Sequence) else [widths]
+    given: list[Any] = np.atleast_1d(np.array(widths, object)).tolist()
     given = [] if given == [0] else given
     spelled = ",".join(map(str, given)) or "0"
-    if not all(isinstance(width, Integral) and width > 0 for width in given):
+    if not all(isinstance(width, Integral) and int(width) > 0 for width in given):
         raise CircuitError(f"--hidden is {spelled}; give widths from 1 up, such as 16,8, or just 0")
+    given = list(map(int, given))
     shape = [len(circuit.inputs), *given, len(circuit.outputs)]
 
     def build() -> Circuit:

@@ -75,7 +75,7 @@ class Comparison:
     """A hand-set circuit, and what training made of the same table. Print it for a report."""
 
     circuit: Circuit
-    target: Circuit
+    target: str
     examples: Examples
     settings: Settings
     hand_set_loss: float

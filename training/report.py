@@ -4,12 +4,18 @@ import textwrap
 from itertools import islice, zip_longest
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ..composer import Circuit
 from ..composer.description import formula
+from ..composer.synthesis import WIDEST_COVER
+from ..gates.threshold import one_neuron
 from ..logic import Table
+from ..logic.covers import as_cubes, covered
 from ..logic.errors import counted, printable
 from ..logic.render import Column
 from ..simulator import Network
+from .settings import DIVERGED
 
 if TYPE_CHECKING:
     from .comparison import Comparison
@@ -41,9 +47,11 @@ def _paragraph(text: str) -> str:
 def _introduction(comparison: "Comparison") -> str:
     settings, rows = comparison.settings, len(comparison.examples.rows)
     start = "the circuit's own weights" if settings.init == "keep" else "random weights"
-    which = "the" if rows == 2 ** len(comparison.circuit.inputs) else "a chosen"
+    left_out = rows < 2 ** len(comparison.circuit.inputs)
+    table = f"{counted(rows, 'row')} of" if left_out else f"the {counted(rows, 'row')} of"
+    note = " (the rest are don't-cares, or not in the sample)" if left_out else ""
     return _paragraph(
-        f"Can a network learn {which} {counted(rows, 'row')} of {comparison.target.name}? Each run "
+        f"Can a network learn {table} {comparison.target}{note}? Each run "
         f"starts from {start}. In each epoch it sees every row, and {settings.optimizer} adjusts "
         f"the weights. A run has solved the table once every output is within "
         f"{settings.tolerance:g} of its target. "
@@ -73,7 +81,7 @@ def _verdict(comparison: "Comparison") -> list[str]:
     if not comparison.chosen.solved:
         if comparison.settings.tolerance == 0:
             return ["With a tolerance of 0, every run trains to the end and none counts as solved."]
-        return ["No run solved the table. More --epochs, more --runs or a wider --hidden may."]
+        return [_paragraph(f"No run solved the table. {_advice(comparison)}")]
     own_table = comparison.hand_set_loss < 0.1 and first.architecture == "same"
     wider = last.template.neuron_count > first.template.neuron_count
     if own_table and wider and last.solved > first.solved:
@@ -84,6 +92,25 @@ def _verdict(comparison: "Comparison") -> list[str]:
             )
         ]
     return []
+
+
+def _advice(comparison: "Comparison") -> str:
+    result, (rows, targets, care) = comparison.chosen, comparison.examples
+    if np.abs(result.each.parameters).max() >= DIVERGED:
+        return "The weights grew without bound, so try a lower --rate."
+    width = rows.shape[1]
+    if max(result.template.levels().values()) == 1 and width <= WIDEST_COVER:
+        for name, target, counts in zip(result.template.outputs, targets.T, care.T, strict=True):
+            on, off = (
+                covered(as_cubes(rows[(target == v) & (counts == 1)] + ord("0")), width)
+                for v in (1, 0)
+            )
+            if one_neuron(on, off) is None:
+                return (
+                    f"None can: no straight line parts the 1s of {name} from its 0s, so one neuron "
+                    "cannot compute it. It needs a hidden layer, such as --hidden 4."
+                )
+    return "More --epochs, more --runs or a wider --hidden may."
 
 
 def _outputs(comparison: "Comparison") -> str:

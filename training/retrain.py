@@ -1,12 +1,13 @@
 """Train a circuit's table again from random weights."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from ..composer import Circuit
 from ..formats import load
+from ..formats.files import FilePath
 from ..logic import CircuitError, limits
 from ..logic.errors import notices
 from ..logic.rows import Rows
@@ -21,8 +22,9 @@ _LONG_WORK = 2e11  # runs × epochs × rows × weights: a minute or so
 
 
 def retrain(
-    circuit: Circuit,
+    circuit: Circuit | FilePath,
     *,
+    scale: float | None = None,
     runs: int = 100,
     seed: int = 0,
     epochs: int = 5000,
@@ -35,8 +37,8 @@ def retrain(
     tolerance: float = 0.1,
     dtype: DTypeLike = "float32",
     wiring: str | Sequence[str] = (),
-    hidden: Sequence[int | Sequence[int]] = (),
-    target: Circuit | str | None = None,
+    hidden: int | Sequence[int | Sequence[int]] = (),
+    target: Circuit | FilePath | None = None,
     sample: int | None = None,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Comparison:
@@ -44,6 +46,7 @@ def retrain(
 
     `wiring` is "same", "dense" or both. Each entry of `hidden`, such as `[16, 8]`, is the widths
     of a dense network's hidden layers. With neither, it trains "same" and one wide hidden layer.
+    `scale` changes the hand-set network, but not the table that is learned.
     `progress` is told the share of the work that is done. docs/retraining.md has the rest.
     """
     settings = Settings(
@@ -59,10 +62,17 @@ def retrain(
         tolerance=tolerance,
         dtype=dtype if isinstance(dtype, str) else np.dtype(dtype).name,
     )
-    chosen = _architectures(circuit, [wiring] if isinstance(wiring, str) else wiring, hidden, init)
+    given = circuit if isinstance(circuit, Circuit) else load(circuit)
+    circuit = (
+        given.copy() if scale is None else given.scaled(scale)
+    )  # the result must not change later
+    wiring = [wiring] if isinstance(wiring, str) else list(wiring)
+    chosen = _architectures(
+        circuit, wiring, list(hidden) if isinstance(hidden, Iterable) else [hidden], init
+    )
     rows = Rows(len(circuit.inputs), sample=sample, seed=seed)
     _check_size(circuit, chosen, rows.count, settings)
-    target = load(target) if isinstance(target, str) else target or circuit
+    target = given if target is None else target if isinstance(target, Circuit) else load(target)
     data = examples(circuit, target, rows[:])
 
     from .trainer import Trainer  # imports Numba, which the checks above should not wait for
@@ -70,14 +80,12 @@ def retrain(
     results: list[Result] = []
     for architecture in chosen:
         template = architecture.build()
-        if target.care is not circuit.care:
-            template = template.with_neurons(list(template.neurons()))
-            template.care = None
+        template.care = given.care if target is given else None
         trainer = Trainer(Network(template), data, settings)
         each = trainer.train(lambda share: progress((len(results) + share) / len(chosen)))
         results.append(Result(architecture.name, architecture.title, template, each))
     hand_set_loss = Trainer(Network(circuit), data, settings).own_loss()
-    return Comparison(circuit, target, data, settings, hand_set_loss, results)
+    return Comparison(circuit, target.name, data, settings, hand_set_loss, results)
 
 
 def _architectures(

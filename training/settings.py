@@ -33,6 +33,7 @@ class Settings:
     dtype: str
 
     def __post_init__(self) -> None:
+        vars(self).update({k: v.item() for k, v in vars(self).items() if isinstance(v, np.generic)})
         choices = {"optimizer": RATES, "loss": LOSSES, "init": INIT_SCALES, "dtype": DTYPES}
         for name, known in choices.items():
             if (value := getattr(self, name)) not in known:
