@@ -7,8 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import networkx as nx
-from common import fastest
+from common import fastest, networkx_alone
 
 from thetagate.composer import Circuit
 from thetagate.formats import load, save
@@ -33,12 +32,6 @@ def compose(gates: dict[str, tuple[str, list[str]]]) -> Circuit:
         circuit.add(GATES[kind], *inputs, name=name)
     circuit.add_output("y", name)
     return circuit
-
-
-def networkx_alone(edges: list[tuple[str, str]]) -> object:
-    graph = nx.DiGraph()
-    graph.add_edges_from(edges)
-    return graph, list(nx.topological_sort(graph))
 
 
 def compare(name: str, make: Callable[[], Circuit]) -> None:

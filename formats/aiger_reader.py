@@ -11,7 +11,7 @@ from ..gates import NOT, ZERO
 from ..logic import limits
 from ..logic.errors import located, printable
 from .design import Design, Place, mistake
-from .names import Namer
+from .names import Namer, numbered
 
 _PROPERTIES = ["bad-state", "constraint", "justice", "fairness"]
 
@@ -49,7 +49,12 @@ class _Parser:
             self.ands = [self._literals("an AND", 3) for _ in range(ands)]
         else:
             self.ands = self._binary_ands(ands, inputs + latches)
-        self.symbols = self._symbols({"i": inputs, "l": latches, "o": outputs})
+        self.symbols = {
+            "i": numbered("pi", inputs),
+            "l": numbered("lo", latches),
+            "o": numbered("po", outputs),
+        }
+        self._read_symbols()
 
     def _literals(self, what: str, *counts: int) -> tuple[list[int], Place]:
         text, self._line = self._stream.readline(), self._line + 1
@@ -86,8 +91,7 @@ class _Parser:
         self._line += self._stream.read(sizes.sum()).count(b"\n")
         return [(row, place) for row in rows.tolist()]
 
-    def _symbols(self, counts: dict[str, int]) -> dict[str, str]:
-        symbols: dict[str, str] = {}
+    def _read_symbols(self) -> None:
         for line, raw in enumerate(self._stream, self._line + 1):
             key, _, name = raw.decode(errors="replace").strip().partition(" ")
             if key[:1] == "c" and not key[1:].isdigit():  # the comments, or ABC's extensions
@@ -95,12 +99,13 @@ class _Parser:
             if not key:
                 continue
             if not (
-                _are_numbers([key[1:].encode()]) and name and int(key[1:]) < counts.get(key[0], 0)
+                _are_numbers([key[1:].encode()])
+                and name
+                and int(key[1:]) < len(self.symbols.get(key[0], ()))
             ):
                 found = printable(f"{key} {name}"[:40].strip())
                 raise mistake(line, f"{found!r} names no input, latch or output; check the header")
-            symbols[f"{key[0]}{int(key[1:])}"] = printable(name.strip())
-        return symbols
+            self.symbols[key[0]][int(key[1:])] = printable(name.strip())
 
 
 def _are_numbers(words: list[bytes]) -> bool:
@@ -109,9 +114,8 @@ def _are_numbers(words: list[bytes]) -> bool:
 
 def read(path: Path) -> Circuit:
     file, design = _Parser(path.read_bytes()), Design(path.stem)
-    keys = [f"i{k}" for k in range(len(file.inputs))] + [f"l{k}" for k in range(len(file.latches))]
-    namer = Namer("(?!)")
-    ports = namer.ports([file.symbols.get(key, key) for key in keys])
+    namer = Namer()
+    ports = namer.ports(file.symbols["i"] + file.symbols["l"])
     wires = {0: namer.fresh("zero")}
     for number, ((literal, *_), line) in enumerate(file.inputs + file.latches + file.ands):
         if literal & 1 or literal >> 1 in wires:
@@ -150,8 +154,6 @@ def read(path: Path) -> Circuit:
         design.add(wires[left >> 1], gates[a_true + b_true, left >> 1 not in flipped], (a, b), line)
     for (state, next_state, *_), line in file.latches:
         design.add_latch(wires[state >> 1], whole_wire(next_state, line), line)
-    for number, ((literal,), line) in enumerate(file.outputs):
-        design.add_output(
-            file.symbols.get(f"o{number}", f"o{number}"), whole_wire(literal, line), line
-        )
+    for name, ((literal,), line) in zip(file.symbols["o"], file.outputs, strict=True):
+        design.add_output(name, whole_wire(literal, line), line)
     return design.build()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ..composer import Circuit
 from ..simulator.extraction import true_logic
+from .names import Namer, port_names
 
 
 class _Graph:
@@ -46,7 +47,7 @@ class _Graph:
         return f"{kind} {inputs + ands} {inputs} 0 {len(self.outputs)} {ands}\n"
 
     def symbols(self) -> Iterator[str]:
-        for kind, ports in ("i", self.circuit.inputs), ("o", self.circuit.outputs):
+        for kind, ports in zip("io", port_names(self.circuit, Namer()), strict=True):
             yield from (f"{kind}{number} {name}\n" for number, name in enumerate(ports))
 
 

@@ -21,7 +21,7 @@ from .names import named
 _KINDS = GATES | {"BUFF": BUF, "INV": NOT, "NXOR": XNOR, "GND": ZERO, "VDD": ONE}
 _PORT = re.compile(r"(INPUT|OUTPUT)\s*\(\s*([^\s,]+)\s*\)", re.IGNORECASE)
 _GATE = re.compile(r"([^\s=]+)\s*=\s*(\w+)\s*(?:(\w+)\s*)?(?:\((.*)\))?")
-_ILLEGAL = r"[\s,()=#]|^(?=INPUT|OUTPUT)"  # ABC takes any line that starts so for a port
+_ILLEGAL = r"[^!-~]|[,()=#]|^(?=INPUT|OUTPUT)"  # ABC takes any line that starts so for a port
 
 
 def read(path: Path) -> Circuit:

@@ -70,7 +70,7 @@ def flattened(top: Model, models: dict[str, Model]) -> Design:
     for name, place in top.outputs:
         design.add_output(name, name, place)
     uses_any = any(isinstance(item, Use) for item in top.body)
-    namer = Namer("(?!)", [*design.inputs, *_wires(top)] if uses_any else ())
+    namer = Namer(taken=[*design.inputs, *_wires(top)] if uses_any else ())
     stack: list[tuple[Iterator[Names | Latch | Use], dict[str, str] | None, str]] = []
     stack.append((iter(top.body), None, ""))
     while stack:
@@ -163,7 +163,7 @@ def _care(exdc: Model, models: dict[str, Model], circuit: Circuit) -> Circuit:
     design = flattened(exdc, models)
     declared = dict(exdc.outputs) or design.drivers.keys() - design.inputs
     design.outputs.clear()
-    namer = Namer("(?!)", design.drivers)
+    namer = Namer(taken=design.drivers)
     for output, wire in circuit.drivers.items():
         name = output if output in declared else wire  # a latch goes by its next state's wire
         ignored = name in declared

@@ -110,21 +110,25 @@ def _statements(
         else:
             raise mistake(place, f"{printable(text[:60])!r} is not BLIF, which starts with .model")
     if statement:
+        place, words, rows = statement
+        if words[0] == ".names" and len(words) > 2 and not rows:
+            raise mistake(place, "the file ends at a .names with no rows; add its rows, or .end")
         yield statement
 
 
 def _joined(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """Join continued lines, adding no space: a backslash may stand in the middle of a cube."""
     pieces: list[str] = []
+    first = 0
     for line, text in lines:
-        if text.endswith("\\"):
-            pieces.append(text[:-1])
-        else:
-            if whole := ("".join(pieces) + text).strip():
-                yield max(0, line - len(pieces)), whole
+        first = first if pieces else line
+        pieces.append(text.removesuffix("\\"))
+        if not text.endswith("\\"):
+            if whole := "".join(pieces).strip():
+                yield first, whole
             pieces.clear()
     if pieces:
-        raise mistake(line, "the file ends in a continued line; it may be cut short")  # pyright: ignore[reportPossiblyUnboundVariable]
+        raise mistake(first, "the file ends in a continued line; it may be cut short")
 
 
 def _add(model: Model, command: str, words: list[str], rows: _Rows, place: Place) -> None:

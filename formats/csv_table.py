@@ -69,7 +69,7 @@ def _cell(text: str) -> str:
 
 def _is_role_row(cells: list[str]) -> bool:
     words = [cell.strip().lower().rstrip(":") for cell in cells if _cell(cell) != "|"]
-    return all(word in _ROLES for word in words) and len({_ROLES[word] for word in words}) == 2
+    return all(word in _ROLES for word in words) and "outputs" in map(_ROLES.get, words)
 
 
 def _find_header(lines: list[str]) -> tuple[str, int]:
@@ -80,11 +80,12 @@ def _find_header(lines: list[str]) -> tuple[str, int]:
         for number, ((line, names), (_, below)) in enumerate(pairwise(top)):
             filled = {k for k, cell in enumerate(below) if _cell(cell) != "|"}
             named = {k for k, cell in enumerate(names) if _cell(cell) != "|"}
-            values = sum(_cell(below[k]) != "!" for k in filled)
-            if not filled <= named or 2 * values < len(filled) + 1:
+            has_bit = any(map(_is_plain_bit, below))
+            only_values = all(_cell(cell) != "!" for cell in below)
+            # Names such as x and f look like values, so under a role row it takes a plain bit.
+            is_data = has_bit or (only_values and not _is_role_row(names))
+            if not (filled and filled <= named and is_data):
                 continue
-            if _is_role_row(names) and (values < len(filled) or not any(map(_is_plain_bit, below))):
-                continue  # the names are next, though some look like values, as x and f do
             if all(_is_plain_bit(names[k]) for k in named):
                 raise mistake(line, "the columns need names; add a first line such as a,b,y")
             best = max(best, (len(filled), separator, number), key=lambda found: found[0])
@@ -158,7 +159,7 @@ def _count_inputs(matrix: NDArray) -> int:
     count = len(matrix).bit_length() - 1
     cubes = matrix[:, :count]
     whole = len(matrix) == 2**count and count < matrix.shape[1] and (cubes != ord("-")).all()
-    if not whole or len(set(as_cubes(cubes))) < len(matrix):
+    if not whole or (count == 0 and matrix.shape[1] > 1) or len(set(as_cubes(cubes))) < len(matrix):
         raise CircuitError(
             "it is not clear which columns are the inputs; name them, as in --inputs A,B, "
             "or leave an empty column before the outputs"
@@ -167,18 +168,19 @@ def _count_inputs(matrix: NDArray) -> int:
 
 
 def write(circuit: Circuit) -> Iterator[str]:
-    """The whole table, so that its size shows where the inputs end."""
+    """The whole table. Its length shows where the inputs end, or else a role row does."""
     limits.check(2 ** len(circuit.inputs), limits.TABLE_ROWS, "rows", "use a netlist format")
     table = Network(circuit).table()
-    if all(
-        _is_plain_bit(column.name) for column in table.columns
-    ):  # a header must not look like a row
-        names = Namer("^").ports([column.name for column in table.columns])
-        table.columns = [
-            c._replace(name=name) for c, name in zip(table.columns, names, strict=True)
-        ]
     if not circuit.outputs:
         raise CircuitError("a truth table needs an output")
+    # No name may be taken for a bit or for a gap.
+    namer = Namer(r"(?i)^\s*(?=(0|1|true|false|\|\|?|)\s*$)")
+    names = namer.ports(circuit.inputs)
+    namer.taken.clear()
+    names += namer.ports(circuit.outputs)
+    table.columns = [c._replace(name=name) for c, name in zip(table.columns, names, strict=True)]
+    if not circuit.inputs and len(circuit.outputs) > 1:
+        yield ",".join(["output"] * len(circuit.outputs)) + "\n"
     yield from render(table.columns, _with_dont_cares(circuit, table), "csv")
 
 

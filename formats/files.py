@@ -29,7 +29,9 @@ def text_lines(path: Path, strip: bool = True) -> Iterator[tuple[int, str]]:
 
     With `strip`, blank lines and indentation go too.
     """
-    for number, line in enumerate(path.read_text("utf-8-sig", "surrogateescape").split("\n"), 1):
+    for number, line in enumerate(
+        path.read_text("utf-8-sig", "surrogateescape").rstrip().split("\n"), 1
+    ):
         text = line.partition("#")[0]
         if (text := text.strip() if strip else text.rstrip()) or not strip:
             yield number, text

@@ -14,7 +14,7 @@ from ..simulator.extraction import Logic
 class Namer:
     """Hands out distinct names, with `_` in place of whatever the pattern `illegal` matches."""
 
-    def __init__(self, illegal: str, taken: Iterable[str] = ()) -> None:
+    def __init__(self, illegal: str = "(?!)", taken: Iterable[str] = ()) -> None:
         self._illegal, self.taken = re.compile(illegal), set(taken)
         self._repeats: dict[str, int] = {}
 
@@ -42,6 +42,11 @@ class Namer:
         return given
 
 
+def numbered(stem: str, count: int) -> list[str]:
+    """Name ports that a file leaves unnamed as ABC does, so that its `cec` matches them."""
+    return [f"{stem}{number:0{len(str(count - 1))}}" for number in range(count)]
+
+
 def with_suffix(name: str, suffix: str) -> str:
     """Lengthen a name before any index, so that a bus stays one: `q[3]` becomes `q_next[3]`."""
     stem, index = re.split(r"(?=(?:\[[0-9]+\])?$)", name, maxsplit=1)
@@ -57,18 +62,18 @@ class Named(NamedTuple):
     namer: Namer  # for any further wires
 
 
+def port_names(circuit: Circuit, namer: Namer, share: bool = True) -> tuple[list[str], list[str]]:
+    """Name the ports apart. With `share`, an output may have the name of the input that it is."""
+    same = {n for n in circuit.inputs if share and circuit.drivers.get(n) == n}
+    names = namer.ports([*circuit.inputs, *(name for name in circuit.outputs if name not in same)])
+    inputs, rest = names[: len(circuit.inputs)], iter(names[len(circuit.inputs) :])
+    place = circuit.inputs.position
+    return inputs, [inputs[place[n]] if n in same else next(rest) for n in circuit.outputs]
+
+
 def named(circuit: Circuit, logic: Logic, illegal: str, share: bool = True) -> Named:
-    """With `share`, an output may have the name of the input that it is."""
-    namer, count = Namer(illegal), len(circuit.inputs)
-    pairs = list(zip(circuit.outputs, logic.drivers, strict=True))
-    same = {
-        name
-        for name, signal in pairs
-        if share and signal < count and circuit.inputs[signal] == name
-    }
-    ports = namer.ports([*circuit.inputs, *(name for name, _ in pairs if name not in same)])
-    names, others, nodes = dict(enumerate(ports[:count])), iter(ports[count:]), list(logic.nodes)
-    outputs = [names[signal] if name in same else next(others) for name, signal in pairs]
+    inputs, outputs = port_names(circuit, namer := Namer(illegal), share)
+    names, nodes, count = dict(enumerate(inputs)), list(logic.nodes), len(inputs)
     for name, signal in zip(outputs, logic.drivers, strict=True):
         if names.setdefault(signal, name) != name:  # a second name for a wire needs a buffer
             names[count + len(nodes)] = name
@@ -78,4 +83,4 @@ def named(circuit: Circuit, logic: Logic, illegal: str, share: bool = True) -> N
     listed = [
         (wire, cover, [wires[source] for source in sources]) for wire, (cover, sources) in rows
     ]
-    return Named(ports[:count], outputs, listed, namer)
+    return Named(inputs, outputs, listed, namer)

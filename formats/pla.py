@@ -10,7 +10,7 @@ from ..logic.errors import located, notices, printable
 from ..simulator.collapse import collapsed
 from .design import mistake
 from .files import text_lines
-from .names import Namer
+from .names import Namer, numbered, port_names
 from .two_level import Cubes, from_cubes
 
 _TYPES = ("f", "fd", "fr", "fdr", "r", "dr")
@@ -63,7 +63,7 @@ def read(path: Path) -> Circuit:
     matrix = as_matrix(cubes, inputs + outputs)
     on, off, free = ((matrix[:, inputs:] == ord(c)) & (k in kind) for c, k in ("1f", "0r", "-d"))
     elsewhere = None if kind == "fr" else "f" not in kind
-    names = _names(header, ".ilb", "x", inputs), _names(header, ".ob", "y", outputs)
+    names = _names(header, ".ilb", "x", inputs), _names(header, ".ob", "z", outputs)
     return from_cubes(path.stem, *names, Cubes(matrix[:, :inputs], lines, on, off, free, elsewhere))
 
 
@@ -87,7 +87,7 @@ def _check_command(command: str, words: list[str], line: int, header: dict) -> N
 
 
 def _names(header: dict[str, tuple[list[str], int]], key: str, stem: str, count: int) -> list[str]:
-    names, line = header.get(key) or ([f"{stem}{number}" for number in range(count)], 0)
+    names, line = header.get(key) or (numbered(stem, count), 0)
     if len(names) != count:
         raise mistake(line, f"{key} has {len(names)} names; give it {count}")
     return names
@@ -102,8 +102,9 @@ def write(circuit: Circuit) -> Iterator[str]:
         for index, cubes in enumerate(covers):
             for cube in cubes:
                 rows.setdefault((mark, cube), bytearray(b"0" * len(covers)))[index] = ord(mark)
-    names = Namer(r"[\s#]").ports([*circuit.inputs, *circuit.outputs])
-    inputs, outputs = names[: len(circuit.inputs)], names[len(circuit.inputs) :]
+    if not rows:  # ABC cannot read a file without a cube
+        rows["0", "-" * len(circuit.inputs)] = bytearray(b"0" * len(circuit.outputs))
+    inputs, outputs = port_names(circuit, Namer(r"[^!-~]|[#|]"), share=False)
     yield f".i {len(inputs)}\n.o {len(outputs)}\n.ilb {' '.join(inputs)}\n.ob {' '.join(outputs)}\n"
     yield f".p {len(rows)}\n"
     yield from (f"{cube} {marks.decode()}\n" for (_, cube), marks in rows.items())

@@ -28,7 +28,7 @@ class Cubes(NamedTuple):
 
 
 def from_outputs(name: str, inputs: Sequence[str], outputs: Sequence[Output]) -> Circuit:
-    design, namer = Design(name), Namer("(?!)")
+    design, namer = Design(name), Namer()
     for wire in (wires := namer.ports(inputs)):
         design.add_input(wire, 0)
     for output, part, reads in outputs:

@@ -34,10 +34,13 @@ def read(path: Path) -> Circuit:
     source = path.read_text("utf-8-sig", "replace")
     blif, _, declarations = _yosys(source, path).rpartition("\n.end\n")
     if not blif:
-        raise CircuitError("it holds no module with a body")
-    top = parse([(0, line) for line in blif.split("\n") if line[:1] != "#"], path.stem, "")[0][0]
+        raise mistake(1, "the file holds no module that drives an output")
+    # Yosys keeps the backslash of some escaped names, and never continues a line.
+    lines = [(0, line.replace(" \\", " ") + " ") for line in blif.split("\n") if line[:1] != "#"]
+    top = parse(lines, path.stem, "")[0][0]
     modules = json.loads(declarations)["modules"].values()
     ports = next(module["ports"] for module in modules if "top" in module["attributes"])
+    ports = {name.removeprefix("\\"): port for name, port in ports.items()}
     for name in (name for name, port in ports.items() if port["direction"] == "inout"):
         raise mistake(_line(name, source), f"port {name!r} is inout; make it an input or an output")
     for cell in (item.model for item in top.body if isinstance(item, Use)):
@@ -121,7 +124,7 @@ def _yosys(source: str, path: Path) -> str:
             "reading Verilog needs Yosys; put `yosys` on the PATH, or install thetagate's extra: "
             'pip install ".[verilog]"'
         )
-    language = "verilog -sv" if path.suffix.lower() == ".sv" else "verilog"
+    language = "verilog -noblackbox" + " -sv" * (path.suffix.lower() == ".sv")
     patience = "" if program else " Its first run after installing can take two minutes."
     (reminder := threading.Timer(3, notices.info, [f"Waiting for Yosys.{patience}"])).start()
     try:

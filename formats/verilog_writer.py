@@ -8,7 +8,7 @@ from ..logic import Ports
 from ..simulator.extraction import true_logic
 from .names import named
 
-_ILLEGAL = r"[^!-~]|[`\"#=<>]|(?<=/)[/*]"  # the preprocessor or Yosys's BLIF would alter these
+_ILLEGAL = r"[^!-~]|[`\"#=<>(),;\\]|(?<=/)[/*]"  # the preprocessor, Yosys or ABC trips on these
 _KEYWORDS = frozenset(
     """
     always and assign automatic begin buf bufif0 bufif1 case casex casez cell cmos config deassign

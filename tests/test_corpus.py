@@ -1,0 +1,145 @@
+"""Public circuits, found through THETAGATE_CORPUS, against ABC and Yosys."""
+
+import csv
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from oracles import assert_equivalent, needs_abc, needs_yosys, simulated_by_abc, yosys
+
+from thetagate.formats import load, save
+from thetagate.logic import CircuitError
+from thetagate.simulator import Network
+
+CORPUS = Path(os.environ.get("THETAGATE_CORPUS", "no corpus")).absolute()
+REFUSED = {
+    "itc99/b01_C.blif": "line 29: wire 'LINE1' is undriven",
+    "student-blif-zanhk/stg4.blif": "line 4: .start_kiss holds a state machine",
+    "aiger/cnt1.aag": "line 1: bad-state properties",
+    "yosys-aiger/cnt1.aig": "line 1: bad-state properties",
+}
+NAMES = [f"{p.parent.name}/{p.name}" for p in sorted(CORPUS.glob("*/*")) if p.suffix != ".txt"]
+LOADABLE = [name for name in NAMES if name not in REFUSED] or ["no corpus"]
+
+pytestmark = [
+    pytest.mark.skipif(not NAMES, reason="THETAGATE_CORPUS does not name the corpus folder"),
+    needs_abc,
+    needs_yosys,
+]
+
+
+def some_rows(width):
+    """All rows of a narrow circuit. Otherwise random ones, from mostly 0s to mostly 1s."""
+    if width <= 12:
+        return np.arange(2**width)[:, None] >> np.arange(width)[::-1] & 1
+    rng = np.random.default_rng(0)
+    return (rng.random((2048, width)) < rng.random((2048, 1))).astype(int)
+
+
+def abc_reading(path, circuit):
+    """Return an ABC script that reads the file's logic, with its ports in our order."""
+    if path.suffix == ".blif":  # ABC skips .search, so it gets those files' text
+        texts = [path.read_text()]
+        for text in texts:
+            texts += [
+                (path.parent / n).read_text() for n in re.findall(r"^\.search (\S+)", text, re.M)
+            ]
+        models = [re.sub(r"^\.search.*", "", text, flags=re.M) for text in texts]
+        Path("in.blif").write_text(
+            "".join(re.split(r"\.end|\.exdc", m)[0] + "\n.end\n" for m in models)
+        )
+        return "read in.blif"
+    if path.suffix == ".aag":
+        Path("in.aag").write_bytes(path.read_bytes())
+        yosys("read_aiger in.aag; write_aiger -symbols in.aig")
+        return "read in.aig"
+    Path(f"in{path.suffix}").write_bytes(path.read_bytes())
+    if path.suffix == ".v":
+        yosys(
+            "read_verilog in.v; hierarchy -auto-top; flatten; techmap; opt_clean; write_blif in.blif"
+        )
+        return "read in.blif"
+    return "read_truth -xf in.truth" if path.suffix == ".truth" else f"read in{path.suffix}"
+
+
+def pla_meaning(text, rows):
+    """Return the outputs, and which of them count, straight from the format's rules."""
+    width, count = (int(re.search(rf"\.{key} (\d+)", text)[1]) for key in "io")
+    cells = re.sub(r"[\s|]", "", re.sub(r"^\..*|#.*", "", text, flags=re.M)).replace("2", "-")
+    said = {mark: np.zeros((len(rows), count), bool) for mark in "10-"}
+    for cube in re.findall(f".{{{width + count}}}", cells):
+        inside = np.all([rows[:, i] == int(c) for i, c in enumerate(cube[:width]) if c != "-"], 0)
+        for mark in said:
+            said[mark] |= np.outer(inside, [c == mark for c in cube[width:]])
+    return said["1"], said["1"] | said["0"] if ".type fr" in text else ~said["-"]
+
+
+@pytest.mark.parametrize("name", LOADABLE)
+def test_a_file_computes_what_the_judges_say(name, write):
+    circuit, path = load(CORPUS / name), CORPUS / name
+    rows = some_rows(len(circuit.inputs))
+    if path.suffix == ".csv":
+        table = list(csv.reader(path.read_text().splitlines()))[1:]
+        cells = np.isin(table, ["1", "TRUE"]).astype(int)
+        rows, expected, counts = cells[:, :-1], cells[:, -1:], ...
+    elif path.suffix == ".pla":
+        expected, counts = pla_meaning(path.read_text(), rows)
+        assert (
+            np.array_equal(Network(circuit.care).bits(rows), counts)
+            if circuit.care
+            else counts.all()
+        )
+    else:
+        expected, counts = simulated_by_abc(abc_reading(path, circuit), rows), ...
+    assert np.array_equal(Network(circuit).bits(rows)[counts], expected[counts])
+
+
+@pytest.mark.parametrize("name", LOADABLE)
+def test_what_is_written_equals_what_was_read(name, write):
+    circuit, path = load(CORPUS / name), CORPUS / name
+    circuit.care, free = None, circuit.care and path.suffix == ".pla"
+    readers = {".aig": "read", ".blif": "read", ".bench": "read", ".v": "read"}
+    if circuit.neuron_count > 15_000:
+        readers = {".aig": "read"}
+    if 0 < len(circuit.inputs) <= 12:
+        readers[".pla"] = "read"
+        if np.ptp(
+            Network(circuit).truth_table().to_arrays()[1], axis=0
+        ).all():  # ABC wants no constant
+            readers[".truth"] = "read_truth -xf"
+    for suffix in readers:
+        save(circuit, f"out{suffix}")
+    # Where ABC cannot read the file, fills its don't-cares another way, or would take very long
+    # over LUTs of another structure, the writers must agree. The test above checks those readings.
+    apart = path.suffix == ".csv" or path.name in ("amd.pla", "ex4.pla", "sin_size_2024.blif")
+    reference = "read out.aig" if free or apart else abc_reading(path, circuit)
+    for suffix, reader in readers.items():
+        assert_equivalent(reference, f"{reader} out{suffix}")
+
+
+@pytest.mark.parametrize(("name", "message"), REFUSED.items())
+def test_refused_files(cli, name, message):
+    assert f"{name}: {message}" in cli(f"show {CORPUS / name}", status=2)
+
+
+@pytest.mark.parametrize("name", ["dekoder", "inc", "dk27"])
+def test_dont_cares_agree_between_blif_and_pla(name):
+    blif, pla = (
+        load(CORPUS / file) for file in (f"mcnc-blif/{name}.blif", f"espresso-pla/{name}.pla")
+    )
+    assert np.array_equal(*(Network(c.care).truth_table().packed for c in (blif, pla)))
+
+
+def test_an_aiger_and_is_one_neuron(cli):
+    path = CORPUS / "epfl/multiplier.aig"
+    assert load(path).neuron_count == 27_062
+    assert cli(f"run {path} a=1234567 b=7654321 --buses").split()[-1] == str(1234567 * 7654321)
+
+
+def test_a_binary_file_cut_anywhere_in_its_logic_is_refused(write):
+    content = (CORPUS / "iwls2022/ex11.aig").read_bytes()
+    for size in range(content.index(b"\n") + 40):
+        with pytest.raises(CircuitError, match=r"cut\.aig: line \d+"):
+            load(write(content[:size], "cut.aig"))
