@@ -79,8 +79,8 @@ class Circuit:
             part, inputs = steps[-1].neuron, [wires[i] for i in steps[-1].wires]
         if needs_strong_inputs(part):
             for source in {wire for wire in inputs if wire not in self.inputs.position}:
-                feeds = list(self.graph.pred[source])
-                self._write(source, strengthened(self.neuron(source)), feeds)
+                if (stronger := strengthened(neuron := self.neuron(source))) is not neuron:
+                    self._write(source, stronger, list(self.graph.pred[source]))
         return self._write(name or self._numbered(part), part, inputs)
 
     def add_circuit(
@@ -117,7 +117,7 @@ class Circuit:
         self._check_wires([wire])
         if not (node := self.graph.nodes[wire]):
             raise CircuitError(f"{wire!r} is an input, not a neuron")
-        weights = [edge["weight"] for edge in self.graph.pred[wire].values()]
+        weights = [weight for *_, weight in self.graph.in_edges([wire], "weight")]
         return Neuron(weights, node["bias"], node["gate"])
 
     def neurons(self) -> Iterator[tuple[Wire, Neuron, list[Wire]]]:

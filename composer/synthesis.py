@@ -7,6 +7,7 @@ from itertools import compress
 import numpy as np
 
 from ..gates import Gate, Neuron
+from ..gates.library import WIDEST, strengthened
 from ..gates.threshold import one_neuron, threshold_gate
 from ..logic import limits
 from ..logic.covers import Cover, Flat, covered, smaller_cover
@@ -71,9 +72,10 @@ class Synthesizer:
     ) -> tuple[Neuron, list[Wire]]:
         """Place the cubes, and return the gate that joins them, with its inputs."""
         terms: dict[tuple[Wire, str], None] = {}  # each with its value when its cube is false
+        wide = len(cover.cubes) > WIDEST  # the cubes would be strengthened afterwards, at more cost
         for cube in cover.cubes:
             literals = cube.replace("-", "")
-            wires = tuple(wire for wire, c in zip(inputs, cube, strict=True) if c != "-")
+            wires = tuple(compress(inputs, map(_SIGNS.get, cube)))
             if len(wires) == 1:
                 terms[wires[0], "1" if literals == "0" else "0"] = None
                 continue
@@ -81,9 +83,8 @@ class Synthesizer:
                 self._wires += len(wires)
                 limits.check_size(len(self.circuit.graph), self._wires)
                 helper = self.circuit.fresh(f"{name}.cube{len(terms) + 1}")
-                self._cubes[literals, wires] = self.circuit.place(
-                    cube_gate(literals), wires, helper
-                )
+                gate = strengthened(cube_gate(literals)) if wide else cube_gate(literals)
+                self._cubes[literals, wires] = self.circuit.place(gate, wires, helper)
             terms[self._cubes[literals, wires], "0"] = None
         in_no_cube = "".join(value for _, value in terms)
         return cube_gate(in_no_cube, not cover.value), [wire for wire, _ in terms]

@@ -65,8 +65,8 @@ def _part(kind: str, table: str, fan_in: int) -> Part | None:
         return None
     if kind not in _KINDS:
         raise CircuitError(f"there is no gate {kind!r}; {suggest(kind, [*_KINDS, 'LUT', 'DFF'])}")
-    _KINDS[kind].steps(fan_in)
-    return _KINDS[kind]
+    steps = _KINDS[kind].steps(fan_in)
+    return steps[0].neuron if len(steps) == 1 else _KINDS[kind]
 
 
 def _lut(table: str, fan_in: int) -> Part:

@@ -1,6 +1,6 @@
 """A flat netlist, as the readers of logic formats collect it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..composer import Circuit
@@ -72,9 +72,13 @@ class Design:
 
     def build(self) -> Circuit:
         """Latches are cut: their states follow the inputs, and their next states the outputs."""
-        self._check_driven()
+        self._check_driven((name, (wire,), at) for name, wire, at in self.outputs + self.latches)
         loop = "feedback loop {}; remove a wire, or put a latch in the loop"
-        order = needed_first(self.drivers, self._needs, loop, self._loop_place)
+        try:
+            order = needed_first(self.drivers, self._needs, loop, self._loop_place)
+        except KeyError:
+            self._check_driven((name, d.inputs, d.place) for name, d in self.drivers.items())
+            raise
         inputs = self.inputs + [state for state, _, _ in self.latches]
         outputs = self.outputs + [(with_suffix(q, "_next"), d, at) for q, d, at in self.latches]
         if self.latches:
@@ -110,11 +114,8 @@ class Design:
     def _loop_place(self, name: str) -> str:
         return where(self.drivers[name].place)
 
-    def _check_driven(self) -> None:
-        uses = [(name, (wire,), place) for name, wire, place in self.outputs + self.latches]
-        for reader, wires, place in [
-            (n, d.inputs, d.place) for n, d in self.drivers.items()
-        ] + uses:
+    def _check_driven(self, readers: Iterable[tuple[str, Sequence[str], Place]]) -> None:
+        for reader, wires, place in readers:
             for wire in wires:
                 if wire not in self.drivers:
                     raise UndrivenWire(wire, reader, place, suggest(wire, self.drivers))

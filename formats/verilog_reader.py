@@ -22,10 +22,9 @@ from .names import with_suffix
 # An x in a branch is a free choice, and is resolved. Any other x, and an undriven wire, stays.
 # The JSON at the end has only the ports: BLIF cannot tell a vector from wires named like its bits.
 _SCRIPT = (
-    "hierarchy -check -auto-top; proc; flatten; tribuf -logic; memory; "
-    "opt_expr -mux_undef; opt_muxtree; opt_clean; async2sync; dffunmap; techmap; "
-    "opt_expr -mux_undef -mux_bool -fine; opt_clean -purge; write_blif -noalias; "
-    "delete c:*; opt_clean -purge; write_json"
+    "hierarchy -check -auto-top; proc; flatten; tribuf -logic; opt_clean; memory_collect; "
+    "memory_map; async2sync; dffunmap; techmap; opt_expr -mux_undef -mux_bool -fine; "
+    "opt_clean -purge; write_blif -noalias; blackbox A:top; write_json"
 )
 _NOT, _INVERT = Cover(("0",)), str.maketrans("01", "10")
 
@@ -53,6 +52,10 @@ def read(path: Path) -> Circuit:
     except UndrivenWire as error:
         name = error.reader if error.wire == "$undef" else error.wire
         cause = f"wire {name!r} is undriven, or takes an x or a z; give it a value"
+        if name.startswith("$"):
+            cause = (
+                "an output can be x or z, as from an index out of range; give every case a value"
+            )
         raise mistake(_line(name, source), cause) from None
     for name in (name for name, port in ports.items() if port.get("upto")):
         circuit.inputs.ascending.update([name, f"{name}_state"])

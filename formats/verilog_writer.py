@@ -8,7 +8,7 @@ from ..logic import Ports
 from ..simulator.extraction import true_logic
 from .names import named
 
-_ILLEGAL = r"[^!-~]|[`\"#=<>(),;\\]|(?<=/)[/*]"  # the preprocessor, Yosys or ABC trips on these
+_ILLEGAL = r"[^!-~]|[`\"#=<>(),;\\]|(?<=/)[/*]|(?<=^wire)$|(?<=^reg)$"  # the preprocessor, Yosys or ABC trips on these
 _KEYWORDS = frozenset(
     """
     always and assign automatic begin buf bufif0 bufif1 case casex casez cell cmos config deassign

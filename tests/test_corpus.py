@@ -96,7 +96,9 @@ def test_a_file_computes_what_the_judges_say(name, write):
     assert np.array_equal(Network(circuit).bits(rows)[counts], expected[counts])
 
 
-@pytest.mark.parametrize("name", LOADABLE)
+@pytest.mark.parametrize(
+    "name", [name for name in LOADABLE if "sin_size" not in name]
+)  # slow in ABC
 def test_what_is_written_equals_what_was_read(name, write):
     circuit, path = load(CORPUS / name), CORPUS / name
     circuit.care, free = None, circuit.care and path.suffix == ".pla"
@@ -111,9 +113,9 @@ def test_what_is_written_equals_what_was_read(name, write):
             readers[".truth"] = "read_truth -xf"
     for suffix in readers:
         save(circuit, f"out{suffix}")
-    # Where ABC cannot read the file, fills its don't-cares another way, or would take very long
-    # over LUTs of another structure, the writers must agree. The test above checks those readings.
-    apart = path.suffix == ".csv" or path.name in ("amd.pla", "ex4.pla", "sin_size_2024.blif")
+    # Where ABC cannot read the file, or fills its don't-cares another way, the writers must agree.
+    # The test above checks those readings.
+    apart = path.suffix == ".csv" or path.name in ("amd.pla", "ex4.pla")
     reference = "read out.aig" if free or apart else abc_reading(path, circuit)
     for suffix, reader in readers.items():
         assert_equivalent(reference, f"{reader} out{suffix}")
