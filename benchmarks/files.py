@@ -26,7 +26,8 @@ before, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.perf_co
 network = Network(circuit := load(sys.argv[1]))
 seconds, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 gates = circuit.neuron_count
-print(f"| {gates:,} | {seconds:.1f} s | {seconds / gates * 1e6:.0f} | {(after - before) / gates:.2f} |")
+print(f"| {gates:,} | {seconds:.1f} s |", end=" ")
+print(f"{seconds / gates * 1e6:.0f} | {(after - before) / gates:.2f} |")
 """
 
 
@@ -40,9 +41,8 @@ def beside_rivals(aiger: Path, folder: Path) -> None:
         partial(networkx_alone, list(load(bench).graph.edges)),
         partial(CirboCircuit.from_bench_file, str(bench)),
     )
-    print(
-        f"thetagate {ours:.2f} s, networkx {theirs:.2f} s ({ours / theirs:.1f}x), cirbo {cirbo:.2f} s"
-    )
+    print("\n| thetagate | networkx | Ratio | cirbo |\n|--:|--:|--:|--:|")
+    print(f"| {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.1f}x | {cirbo:.2f} s |")
 
 
 def each_format(aiger: Path, folder: Path) -> None:

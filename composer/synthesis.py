@@ -10,7 +10,7 @@ from ..gates import Gate, Neuron
 from ..gates.library import WIDEST, strengthened
 from ..gates.threshold import one_neuron, threshold_gate
 from ..logic import limits
-from ..logic.covers import Cover, Flat, covered, smaller_cover
+from ..logic.covers import Cover, Flat, flat, smaller_cover
 from .circuit import Circuit, Wire
 
 Part = Gate | Neuron | Cover
@@ -36,11 +36,13 @@ def _solved(packed_on: bytes, packed_off: bytes, rows: int) -> Neuron | Cover:
 
 @lru_cache(maxsize=4096)
 def from_cover(cover: Cover, width: int) -> Neuron | Cover:
+    if not cover.cubes:
+        return cube_gate("-" * width, not cover.value)
     if len(cover.cubes) == 1:
         return cube_gate(cover.cubes[0], cover.value)
     if width > WIDEST_COVER:
         return cover
-    on = covered(cover.cubes, width) == cover.value
+    on = flat(cover, width)
     return from_table(on, ~on)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from ..logic.covers import Cover
@@ -36,15 +37,18 @@ class Names(NamedTuple):
 
 
 class Latch(NamedTuple):
-    next_state: str
-    state: str
+    wires: list[str]  # the next state, then the state
     place: Place
 
 
 class Use(NamedTuple):
+    wires: list[str]
     model: str
-    wires: dict[str, str]  # by the model's port
+    ports: list[str]  # the model's, one for each wire
     place: Place
+
+
+Item = Names | Latch | Use
 
 
 @dataclass(eq=False)
@@ -54,8 +58,15 @@ class Model:
     inputs: list[tuple[str, Place]] = field(default_factory=list)
     outputs: list[tuple[str, Place]] = field(default_factory=list)
     clocks: list[tuple[str, Place]] = field(default_factory=list)
-    body: list[Names | Latch | Use] = field(default_factory=list)
+    body: list[Item] = field(default_factory=list)
     exdc: "Model | None" = None
+
+    def wires(self) -> list[str]:
+        ports = [name for name, _ in self.inputs + self.outputs]
+        return list(dict.fromkeys(chain(ports, *(item.wires for item in self.body))))
+
+    def renamed(self, names: dict[str, str]) -> list[Item]:
+        return [item._replace(wires=[names[wire] for wire in item.wires]) for item in self.body]
 
     def __str__(self) -> str:
         return self.name
@@ -140,13 +151,13 @@ def _add(model: Model, command: str, words: list[str], rows: _Rows, place: Place
     elif command == ".conn" and len(words) == 2:
         model.body.append(Names(words, Cover(("1",)), place))
     elif command == ".latch" and 2 <= len(words) <= 5:
-        model.body.append(Latch(words[0], words[1], place))
+        model.body.append(Latch(words[:2], place))
     elif command == ".subckt" and words:
         pairs = [word.partition("=") for word in words[1:]]
         wires = {port: wire for port, _, wire in pairs if port and wire}
         if len(wires) < len(pairs):
             raise mistake(place, "connect each port once, as port=wire")
-        model.body.append(Use(words[0], wires, place))
+        model.body.append(Use(list(wires.values()), words[0], list(wires), place))
     elif command in (".names", ".conn", ".latch", ".subckt"):
         raise mistake(place, f"{command} cannot have {counted(len(words), 'name')}")
     else:

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from ..composer import Circuit
 from ..composer.synthesis import WIDEST_COVER, Part, from_cover, from_table
+from ..gates import Neuron
 from ..logic import CircuitError
-from ..logic.covers import Cover, as_cubes, covered, first_overlap
+from ..logic.covers import Cover, as_cubes, covered, first_overlap, flat
 from .design import Design
 from .names import Namer
 
@@ -47,41 +48,31 @@ def from_cubes(
     """An output that reads over `widest` inputs keeps the file's own cubes."""
     logic: list[Output] = []
     care: list[Output] = []
-    all_count, specified = True, rows.cubes != ord("-")
+    specified = rows.cubes != ord("-")
     for index, output in enumerate(outputs):
         masks = [mask[:, index] for mask in (rows.on, rows.off, rows.free)]
         reads = np.flatnonzero(specified[masks[0] | masks[1] | masks[2]].any(axis=0)).tolist()
         on, off, free = (tuple(as_cubes(rows.cubes[mask][:, reads])) for mask in masks)
-        width = len(reads)
-        ones, zeros, ignored = (
-            covered(c, width) if width <= widest else None for c in (on, off, free)
-        )
-        may_clash = ones is None or zeros is None or (ones & zeros).any()
+        narrow = (width := len(reads)) <= widest
+        may_clash = not narrow or (covered(on, width) & covered(off, width)).any()
         if may_clash and (clash := first_overlap(on, off, width)):
-            lines = [rows.lines[np.flatnonzero(m)[k]] for m, k in zip(masks, clash, strict=False)]
+            one, zero = (
+                rows.lines[np.flatnonzero(m)[k]] for m, k in zip(masks, clash, strict=False)
+            )
             raise CircuitError(
-                f"line {lines[0]} makes {output!r} 1 where line {lines[1]} makes it 0; correct one"
+                f"line {one} makes {output!r} 1 where line {zero} makes it 0; correct one"
             )
-        if ones is None or zeros is None or ignored is None:
-            part = from_cover(Cover(off, False) if rows.elsewhere else Cover(on), width)
-            counts = Cover(on + off) if rows.elsewhere is None else Cover(free, False)
-            care_part = from_cover(counts, width)
-            all_count &= counts == Cover((), False)
+        value = Cover(off, False) if rows.elsewhere else Cover(on)
+        counts = Cover(on + off) if rows.elsewhere is None else Cover(free, False)
+        if narrow:
+            ones, matters = flat(value, width), flat(counts, width)
+            parts = from_table(ones & matters, ~ones & matters), from_table(matters, ~matters)
         else:
-            ones, zeros = (
-                (~zeros if rows.elsewhere else ones),
-                (~ones if rows.elsewhere is False else zeros),
-            )
-            matters = (ones | zeros) & ~ignored
-            part, care_part = (
-                from_table(ones & matters, zeros & matters),
-                from_table(matters, ~matters),
-            )
-            all_count &= bool(matters.all())
-        logic.append((output, part, reads))
-        care.append((output, care_part, reads))
+            parts = from_cover(value, width), from_cover(counts, width)
+        logic.append((output, parts[0], reads))
+        care.append((output, parts[1], reads))
     circuit = from_outputs(name, inputs, logic)
-    if not all_count:
+    if not all(isinstance(part, Neuron) and part.gate == "ONE" for _, part, _ in care):
         same = [(port, *item[1:]) for port, item in zip(circuit.outputs, care, strict=True)]
         circuit.care = from_outputs("care", circuit.inputs, same)
     return circuit

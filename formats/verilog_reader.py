@@ -14,8 +14,8 @@ from ..composer import Circuit
 from ..logic import CircuitError
 from ..logic.covers import Cover
 from ..logic.errors import notices, printable
-from .blif import flattened
 from .blif_parser import Latch, Model, Names, Use, parse
+from .blif_reader import flattened
 from .design import Place, UndrivenWire, mistake
 from .names import with_suffix
 
@@ -80,7 +80,8 @@ def _as_declared(bits: list[tuple[str, Place]], ports: dict[str, Any]) -> list[t
 
 def _rename_made_up_wires(top: Model) -> None:
     """Shorten Yosys's own names. The state behind a register with a reset is named after that."""
-    states = {item.state for item in top.body if isinstance(item, Latch) and item.state[0] == "$"}
+    latches = [item.wires for item in top.body if isinstance(item, Latch)]
+    states = {state for _, state in latches if state[0] == "$"}
     gates = [item.wires for item in top.body if isinstance(item, Names)]
     names = {
         state: with_suffix(wires[-1], "_state")
@@ -92,11 +93,8 @@ def _rename_made_up_wires(top: Model) -> None:
     def short(wire: str) -> str:
         return names.setdefault(wire, f"${len(names)}") if re.match(r"\$.*\$", wire) else wire
 
-    for index, item in enumerate(top.body):
-        if isinstance(item, Names):
-            item.wires[:] = map(short, item.wires)
-        elif isinstance(item, Latch):
-            top.body[index] = Latch(short(item.next_state), short(item.state), item.place)
+    for item in top.body:
+        item.wires[:] = map(short, item.wires)
 
 
 def _fold_inverters(top: Model) -> None:
@@ -153,5 +151,10 @@ def _complaint(log: str, source: str) -> CircuitError:
         line, message = int(match[1]), match[2]
     elif match := re.search(r"`\\(\S+?)'", message):
         line = _line(match[1], source)
-    line = source.rstrip().count("\n") + 1 if "end of file" in message else line
+    if "end of file" in message:  # which is also how Yosys takes any character outside ASCII
+        code = re.sub(r"//.*|/\*(?s:.*?)\*/", lambda m: "\n" * m[0].count("\n"), source)
+        odd = re.search(r"[^\0-\x7f]", code)
+        line = code.rstrip()[: odd and odd.start()].count("\n") + 1
+        if odd:
+            return mistake(line, f"Verilog allows {odd[0]!r} only in a comment; use ASCII")
     return mistake(line, f"{printable(message.replace('ERROR: ', ''))} (from Yosys)")

@@ -8,7 +8,8 @@ from ..logic import Ports
 from ..simulator.extraction import true_logic
 from .names import named
 
-_ILLEGAL = r"[^!-~]|[`\"#=<>(),;\\]|(?<=/)[/*]|(?<=^wire)$|(?<=^reg)$"  # the preprocessor, Yosys or ABC trips on these
+# The preprocessor, Yosys or ABC trips on these, even in an escaped name.
+_ILLEGAL = r"[^!-~]|[`\"#=<>(),;\\]|(?<=/)[/*]|(?<=^wire)$|(?<=^reg)$"
 _KEYWORDS = frozenset(
     """
     always and assign automatic begin buf bufif0 bufif1 case casex casez cell cmos config deassign

@@ -33,6 +33,10 @@ def covered(cubes: Sequence[str], width: int) -> Flat:
     return table
 
 
+def flat(cover: Cover, width: int) -> Flat:
+    return covered(cover.cubes, width) == cover.value
+
+
 def width_of(table: Flat) -> int:
     return len(table).bit_length() - 1
 

@@ -57,9 +57,7 @@ def abc_reading(path, circuit):
         return "read in.aig"
     Path(f"in{path.suffix}").write_bytes(path.read_bytes())
     if path.suffix == ".v":
-        yosys(
-            "read_verilog in.v; hierarchy -auto-top; flatten; techmap; opt_clean; write_blif in.blif"
-        )
+        yosys("read_verilog in.v; synth -auto-top -flatten -noabc; write_blif in.blif")
         return "read in.blif"
     return "read_truth -xf in.truth" if path.suffix == ".truth" else f"read in{path.suffix}"
 

@@ -64,7 +64,8 @@ GOOD = [
         "blif",
         BLIF
         + ".subckt two o=t i=a j=t p=u / .subckt two i=u j=b o=v p=w / .names v w y / 01 1 / .end"
-        " / .model two / .inputs i j / .outputs o p / .names i t / 0 1 / .conn t o / .names j p / 0 1",
+        " / .model two / .inputs i j / .outputs o p"
+        " / .names i t / 0 1 / .conn t o / .names j p / 0 1",
         "0010",
     ),
     ("aag", "aag 1 1 0 2 0 / 2 / 0 / 1", "00 11"),
@@ -84,6 +85,8 @@ GOOD = [
     ("csv", "a\tb\t|\ty / 0\t-\t|\t1 / 0\t1\t|\tx / 1\t1\t|\t0", "11-0"),
     ("csv", "Output,Inputs, / y,a,b / 1,0,1 / 0,1,1", "-1-0"),
     ("csv", '\ufeffx,"f"\r\n0,1\r\n1,0\r\n', "10"),
+    ("csv", "#,a,b,y,Remarks / 1,0,0,1.00,ok / 2,0,1,0E+00, / 3,1,0,0,see / 4,1,1,1,", "1001"),
+    ("csv", ",a,b,y / 0,0,0,1, good / 1,0,1,x / 2,1,0,0 / 3,1,1,1", "1-01"),
     ("csv", "in,out / x,f / 1,0", "-0"),
     ("csv", "in,out / 0,1 / 1,0", "10"),
 ]
@@ -166,6 +169,9 @@ def test_known_answers(write, suffix, text, expected):
         ("csv", "a,y / 0,2 / 1,1", "line 2, column 'y': '2' is not a bit"),
         ("csv", "a,y / 0,1 / 1", "line 3, column 'y': the cell is empty"),
         ("csv", "a,y / 0,1 / 1,0,1", "line 3: there is a value in a column with no name"),
+        ("csv", "a,y,z / 0,1,yes / 1,0,no", "line 2, column 'z': 'yes' is not a bit"),
+        ("csv", "a,b,y / 0,0,1,1 / 0,1,x / 1,0,1", "line 2: there is a value in a column with no"),
+        ("csv", "a,a,,y / 0,0,,1", "line 1: two inputs are named 'a'"),
         ("csv", "0,0,0 / 0,1,1", "line 1: the columns need names"),
         ("onnx", "", "can be written, but not read"),
     ],
@@ -214,7 +220,8 @@ def test_naming_a_tables_columns(cli, write):
 def test_searched_files_nest_and_may_repeat(write):
     write(".model inv\n.inputs i\n.outputs o\n.names i o\n0 1\n.search buf.blif", "lib/inv.blif")
     write(
-        ".model buf\n.inputs i\n.outputs o\n.subckt inv i=i o=t\n.subckt inv i=t o=o\n.search inv.blif",
+        ".model buf\n.inputs i\n.outputs o\n.subckt inv i=i o=t\n.subckt inv i=t o=o\n"
+        ".search inv.blif",
         "lib/buf.blif",
     )
     assert (
@@ -282,7 +289,9 @@ def test_verilog(write, monkeypatch, yosys):
 
 @needs_yosys
 def test_verilog_registers_are_cut(write):
-    text = "module m(input clk, input on, output reg [1:0] q); always @(posedge clk) if (on) q <= q + 1; endmodule"
+    text = """module m(input clk, input on, output reg [1:0] q);
+      always @(posedge clk) if (on) q <= q + 1;
+    endmodule"""
     table = Network(load(write(text, "m.v"))).table(buses=True)
     assert table["q_next"].tolist() == ((table["q"] + table["on"]) % 4).tolist()
 
@@ -294,6 +303,7 @@ def test_verilog_registers_are_cut(write):
         ("", "line 2: wire 'y' is undriven"),
         ("wire w;\nassign y = a & w;", "line 3: wire 'w' is undriven"),
         ("assign y = a &;", "line 3: syntax error"),
+        ("// é\nassign y = ä;", "line 4: Verilog allows 'ä' only in a comment"),
         ("missing u(a, y);", "line 3: Module"),
         ("assign y = a ? a : 1'bz;", "tri-state"),
     ],

@@ -1,6 +1,6 @@
-"""BLIF, with subcircuits, searched files, latches and external don't-cares."""
+"""Read BLIF, with subcircuits, searched files, latches and external don't-cares."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..composer import Circuit
@@ -8,15 +8,12 @@ from ..composer.order import needed_first
 from ..composer.synthesis import from_cover
 from ..gates import NOT, ONE
 from ..logic import CircuitError, limits
-from ..logic.covers import Cover
-from ..logic.errors import located, printable, suggest
-from ..simulator.extraction import true_logic
-from .blif_parser import Latch, Model, Names, Use, parse
+from ..logic.errors import located, suggest
+from .blif_parser import Item, Latch, Model, Names, Use, parse
 from .design import Design, Place, mistake, where
 from .files import reading, text_lines
-from .names import Named, Namer, named
+from .names import Namer
 
-_ILLEGAL = r"[\s#]|\\$"
 _LONGEST_PREFIX = 200
 
 
@@ -45,9 +42,8 @@ def _models(path: Path) -> tuple[dict[str, Model], set[Path]]:
         if not (models or asked_at):
             raise mistake(1, "the file holds no model")
         for model in models:
-            if (first := found.setdefault(model.name, model)) is not model and _differ(
-                first, model
-            ):
+            first = found.setdefault(model.name, model)
+            if first is not model and _differ(first, model):
                 raise mistake(model.place, f"model {model.name!r} is also at {where(first.place)}")
         for name, place in searches:
             if (other := file.parent / name.strip('"').replace("\\", "/")).resolve() not in seen:
@@ -62,41 +58,18 @@ def _differ(a: Model, b: Model) -> bool:
 
 
 def flattened(top: Model, models: dict[str, Model]) -> Design:
-    """Give each use of a model wires of its own, named after it."""
     _check_uses(top, models)
     design = Design(top.name)
     for name, place in top.inputs + [c for c in top.clocks if c[0] not in dict(top.inputs)]:
         design.add_input(name, place)
     for name, place in top.outputs:
         design.add_output(name, name, place)
-    uses_any = any(isinstance(item, Use) for item in top.body)
-    namer = Namer(taken=[*design.inputs, *_wires(top)] if uses_any else ())
-    stack: list[tuple[Iterator[Names | Latch | Use], dict[str, str] | None, str]] = []
-    stack.append((iter(top.body), None, ""))
-    while stack:
-        body, wires, prefix = stack[-1]
-        for item in body:
-            if isinstance(item, Names):
-                *inputs, output = (
-                    item.wires if wires is None else map(wires.__getitem__, item.wires)
-                )
-                design.add(output, from_cover(item.cover, len(inputs)), inputs, item.place)
-            elif isinstance(item, Latch):
-                state, next_state = (
-                    w if wires is None else wires[w] for w in (item.state, item.next_state)
-                )
-                design.add_latch(state, next_state, item.place)
-            else:
-                model, inner = (
-                    models[item.model],
-                    namer.fresh(prefix + item.model)[-_LONGEST_PREFIX:],
-                )
-                bound = {port: w if wires is None else wires[w] for port, w in item.wires.items()}
-                own = {w: namer.fresh(f"{inner}.{w}") for w in _wires(model) if w not in bound}
-                stack.append((iter(model.body), own | bound, f"{inner}."))
-                break
+    for item in _leaves(top, models):
+        if isinstance(item, Latch):
+            design.add_latch(item.wires[1], item.wires[0], item.place)
         else:
-            stack.pop()
+            *inputs, output = item.wires
+            design.add(output, from_cover(item.cover, len(inputs)), inputs, item.place)
     if not (top.inputs or top.outputs):
         _infer_ports(design)
     if "$undef" in design.drivers:  # Yosys's mark for an undriven wire, which it defines as 0
@@ -105,17 +78,23 @@ def flattened(top: Model, models: dict[str, Model]) -> Design:
     return design
 
 
-def _wires(model: Model) -> Iterable[str]:
-    wires = [name for name, _ in model.outputs]
-    for item in model.body:
-        wires += (
-            item.wires.values()
-            if isinstance(item, Use)
-            else item.wires
-            if isinstance(item, Names)
-            else item[:2]
-        )
-    return dict.fromkeys(wires)
+def _leaves(top: Model, models: dict[str, Model]) -> Iterator[Names | Latch]:
+    """Yield all the logic in file order. Each use of a model gets wires of its own."""
+    namer = Namer(taken=top.wires())
+    stack: list[tuple[Iterator[Item], str]] = [(iter(top.body), "")]
+    while stack:
+        body, prefix = stack[-1]
+        for item in body:
+            if not isinstance(item, Use):
+                yield item
+                continue
+            model, name = models[item.model], namer.fresh(prefix + item.model)[-_LONGEST_PREFIX:]
+            wires = dict(zip(item.ports, item.wires, strict=True))
+            wires |= {w: namer.fresh(f"{name}.{w}") for w in model.wires() if w not in wires}
+            stack.append((iter(model.renamed(wires)), f"{name}."))
+            break
+        else:
+            stack.pop()
 
 
 def _check_uses(top: Model, models: dict[str, Model]) -> None:
@@ -137,7 +116,7 @@ def _used(use: Use, models: dict[str, Model]) -> Model:
         fix = f"define it, .search its file, or {suggest(use.model, models)}"
         raise mistake(use.place, f"there is no model {use.model!r}; {fix}")
     ports = dict(model.inputs + model.outputs + model.clocks)
-    for port in use.wires:
+    for port in use.ports:
         if port not in ports:
             raise mistake(use.place, f"{model} has no port {port!r}; {suggest(port, ports)}")
     return model
@@ -172,36 +151,3 @@ def _care(exdc: Model, models: dict[str, Model], circuit: Circuit) -> Circuit:
         design.add_output(output, counts, exdc.place)
     design.name = "care"
     return design.build()
-
-
-def write(circuit: Circuit) -> Iterator[str]:
-    main = named(circuit, true_logic(circuit), _ILLEGAL, share=circuit.care is None)
-    yield f".model {main.namer.legal(printable(circuit.name)) or 'circuit'}\n"
-    yield from _network(main)
-    if circuit.care:
-        care = circuit.care
-        logic = true_logic(care)
-        inputs = dict(zip(circuit.inputs, main.inputs, strict=True))
-        namer = Namer(_ILLEGAL, [*main.inputs, *main.outputs])
-        wires = [inputs[name] for name in care.inputs]
-        wires += [namer.fresh(name) for name in logic.names[len(wires) :]]
-        nodes = [
-            (wire, cover, [wires[source] for source in sources])
-            for wire, (cover, sources) in zip(wires[len(inputs) :], logic.nodes, strict=True)
-        ]
-        for output, name in zip(circuit.outputs, main.outputs, strict=True):
-            nodes.append(
-                (name, Cover(("0",)), [wires[logic.drivers[care.outputs.position[output]]]])
-            )
-        yield ".exdc\n"
-        yield from _network(main._replace(nodes=nodes))
-    yield ".end\n"
-
-
-def _network(logic: Named) -> Iterator[str]:
-    yield f".inputs {' '.join(logic.inputs)}\n.outputs {' '.join(logic.outputs)}\n"
-    for name, (cubes, value), sources in logic.nodes:
-        if not cubes:
-            sources, cubes, value = [], () if value else ("",), True
-        rows = "".join(f"{cube} {value:d}\n".lstrip() for cube in cubes)
-        yield f".names {' '.join([*sources, name])}\n{rows}"

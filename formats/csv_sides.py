@@ -1,0 +1,69 @@
+"""Tell a table's input columns from its outputs. Columns go by their number in the file."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from numpy.typing import NDArray
+
+from ..logic import CircuitError, Ports
+from ..logic.covers import as_cubes
+
+Sides = tuple[list[int], list[int]]
+
+_INPUT_WORDS, _OUTPUT_WORDS = {"i", "in", "input", "inputs"}, {"o", "out", "output", "outputs"}
+
+
+def _words(cells: list[str]) -> list[str]:
+    return [cell.strip(" |:").lower() for cell in cells]
+
+
+def is_role_row(cells: list[str]) -> bool:
+    words = set(_words(cells)) - {""}
+    return words <= _INPUT_WORDS | _OUTPUT_WORDS and not words <= _INPUT_WORDS
+
+
+def marked_sides(columns: list[int], above: list[str], gaps: list[int]) -> Sides | None:
+    """Return the sides that a role row above the names marks, or else one gap among the columns."""
+    if is_role_row(above):
+        words, is_output, outputs = dict(enumerate(_words(above))), False, set()
+        for column in range(max(columns) + 1):  # a merged cell's role holds until the next
+            is_output = words[column] in _OUTPUT_WORDS if words.get(column) else is_output
+            outputs |= {column} if is_output else set()
+        return [c for c in columns if c not in outputs], [c for c in columns if c in outputs]
+    cuts = [k for k, (a, b) in enumerate(pairwise(columns), 1) if any(a < gap < b for gap in gaps)]
+    return (columns[: cuts[0]], columns[cuts[0] :]) if len(cuts) == 1 else None
+
+
+def named_sides(
+    names: dict[int, str],
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+    marked: Sides | None,
+) -> Sides:
+    """Given the names of only one side, the other is all the rest."""
+    ports = Ports(names.values())
+    first = {name: column for column, name in reversed(names.items())}
+    last = {name: column for column, name in names.items()}
+    left = [first[name] for given in inputs for name in ports.find(given, "column")]
+    right = [last[name] for given in outputs for name in ports.find(given, "column")]
+    if len({*left, *right}) < len(left) + len(right):
+        raise CircuitError("a column is named twice in --inputs and --outputs; name each once")
+    if marked and not left and set(right) <= set(marked[1]):
+        return marked[0], right
+    rest = [column for column in names if column not in {*left, *right}]
+    if not (left or rest) or not (right or rest):
+        raise CircuitError("every column is named on one side; leave some for the other")
+    return left or rest, right or rest
+
+
+def count_inputs(matrix: NDArray) -> int:
+    """With 2^n rows, the first n columns are the inputs if they take every combination."""
+    count = len(matrix).bit_length() - 1
+    cubes = matrix[:, :count]
+    whole = len(matrix) == 2**count and count < matrix.shape[1] and (cubes != ord("-")).all()
+    if not whole or (count == 0 and matrix.shape[1] > 1) or len(set(as_cubes(cubes))) < len(matrix):
+        raise CircuitError(
+            "it is not clear which columns are the inputs; name them, as in --inputs A,B, "
+            "or leave an empty column before the outputs"
+        )
+    return count

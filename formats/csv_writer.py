@@ -1,0 +1,40 @@
+"""Write a truth table as CSV."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..composer import Circuit
+from ..logic import CircuitError, Table, limits
+from ..logic.render import DONT_CARE, Block, render
+from ..simulator import Network
+from .names import Namer
+
+_LIKE_A_CELL = r"(?i)^\s*(?=(0|1|true|false|\|\|?|)\s*$)"  # no name may pass for a bit or a gap
+
+
+def write(circuit: Circuit) -> Iterator[str]:
+    """The whole table. Its length shows where the inputs end, or else a role row does."""
+    limits.check(2 ** len(circuit.inputs), limits.TABLE_ROWS, "rows", "use a netlist format")
+    table = Network(circuit).table()
+    if not circuit.outputs:
+        raise CircuitError("a truth table needs an output")
+    names = Namer(_LIKE_A_CELL).ports(circuit.inputs) + Namer(_LIKE_A_CELL).ports(circuit.outputs)
+    table.columns = [c._replace(name=name) for c, name in zip(table.columns, names, strict=True)]
+    if not circuit.inputs and len(circuit.outputs) > 1:
+        yield ",".join(["output"] * len(circuit.outputs)) + "\n"
+    yield from render(table.columns, _with_dont_cares(circuit, table), "csv")
+
+
+def _with_dont_cares(circuit: Circuit, table: Table) -> Iterator[Block]:
+    if circuit.care is None:
+        yield from table.blocks()
+        return
+    care = Network(circuit.care)
+    inputs = [circuit.inputs.position[name] for name in care.inputs]
+    outputs = [care.outputs.position[name] for name in circuit.outputs]
+    for block in table.blocks():
+        cells = np.hstack(block)
+        counts = care.bits(cells[:, inputs])[:, outputs]
+        cells[:, len(inputs) :][counts == 0] = DONT_CARE
+        yield [cells]
