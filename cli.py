@@ -25,6 +25,7 @@ from .formats.registry import FILE_FORMATS, writer_for
 from .formats.resolve import collector_paused, is_table_file
 from .logic import CircuitError, Table
 from .logic.errors import notices
+from .logic.ports import split_names
 from .logic.render import FORMATS, render
 from .simulator import Network
 from .training import settings
@@ -299,7 +300,7 @@ def retrain(
         writer_for(save)
     _check_writes([output], [save])
     _format(format, output, _REPORTS)
-    widths = [[int(n) if n.isdecimal() else n for n in _split(layers)] for layers in hidden]
+    widths = [[int(n) if n.isdecimal() else n for n in split_names(layers)] for layers in hidden]
     with _progress_bar() as progress:
         comparison = training.retrain(
             _load(circuit, None, inputs, outputs, output, save),
@@ -355,7 +356,7 @@ def _load(
     """Load a circuit, and make sure that the command `writes` none of its files."""
     _check_writes(writes, [circuit])
     with collector_paused():
-        columns = [name for names in outputs for name in _split(names)]
+        columns = [name for names in outputs for name in split_names(names)]
         loaded = formats.load(circuit, inputs, columns)
         _check_writes(writes, loaded.files)
         loaded = loaded if scale is None else loaded.scaled(scale)
@@ -369,13 +370,9 @@ def _check_writes(writes: Iterable[str | None], reads: Sequence[str | Path | Non
             check_destination(path, *filter(None, reads))
 
 
-def _split(names: str) -> list[str]:
-    return [name.strip() for name in names.split(",")]
-
-
 def _values(assignments: Sequence[str]) -> dict[str, str]:
     values: dict[str, str] = {}
-    lists = (_split(text) if text.count("=") > 1 else [text] for text in assignments)
+    lists = (split_names(text) if text.count("=") > 1 else [text] for text in assignments)
     for assignment in chain.from_iterable(lists):
         name, _, value = assignment.rpartition("=")
         if not name:
@@ -412,7 +409,7 @@ def _print_table(
     network = Network(
         _load(circuit, scale, inputs, outputs if is_table_file(circuit) else (), output)
     )
-    names = [n for o in outputs for n in ([o] if o in network.outputs.position else _split(o))]
+    names = [n for o in outputs for n in ([o] if o in network.outputs.position else split_names(o))]
     result = make(network, outputs=names, **columns)
     _write(render(result.columns, result.blocks(), format), output)
 

@@ -152,7 +152,9 @@ def read(path: Path) -> Circuit:
     for (left, first, second), line in file.ands:
         (a, a_true), (b, b_true) = wire(first, line), wire(second, line)
         design.add(wires[left >> 1], gates[a_true + b_true, left >> 1 not in flipped], (a, b), line)
-    for (state, next_state, *_), line in file.latches:
+    for (state, next_state, *reset), line in file.latches:
+        if not {*reset} <= {0, 1, state}:
+            raise mistake(line, f"a latch resets to 0, 1 or its own literal, not {reset[0]}")
         design.add_latch(wires[state >> 1], whole_wire(next_state, line), line)
     for name, ((literal,), line) in zip(file.symbols["o"], file.outputs, strict=True):
         design.add_output(name, whole_wire(literal, line), line)

@@ -30,6 +30,8 @@ def read(path: Path) -> Circuit:
         if match := _GATE.fullmatch(text):
             name, kind, table, given = match.groups("")
             inputs = given.replace(",", " ").split()
+            if kind.upper() == "DFFRSE" and inputs[1:] == ["gnd"] * 4:  # ABC's plain flip-flop
+                kind, inputs, given = "DFF", inputs[:1], ""
             try:
                 if given.count(",") >= max(1, len(inputs)):
                     raise CircuitError("a name is missing beside a comma")

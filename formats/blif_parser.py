@@ -1,5 +1,6 @@
 """Parse BLIF text into models, without connecting them."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
@@ -150,7 +151,9 @@ def _add(model: Model, command: str, words: list[str], rows: _Rows, place: Place
         ports[command] += [(word, place) for word in words]
     elif command == ".conn" and len(words) == 2:
         model.body.append(Names(words, Cover(("1",)), place))
-    elif command == ".latch" and 2 <= len(words) <= 5:
+    elif command == ".latch" and len(words) >= 2:
+        if not re.fullmatch(r"((fe|re|ah|al|as) \S+ ?)?[0-3]?", " ".join(words[2:])):
+            raise mistake(place, "a latch is .latch INPUT OUTPUT, then perhaps as in: re clock 0")
         model.body.append(Latch(words[:2], place))
     elif command == ".subckt" and words:
         pairs = [word.partition("=") for word in words[1:]]

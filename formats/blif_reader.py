@@ -8,7 +8,7 @@ from ..composer.order import needed_first
 from ..composer.synthesis import from_cover
 from ..gates import NOT, ONE
 from ..logic import CircuitError, limits
-from ..logic.errors import located, suggest
+from ..logic.errors import located, notices, suggest
 from .blif_parser import Item, Latch, Model, Names, Use, parse
 from .design import Design, Place, mistake, where
 from .files import reading, text_lines
@@ -21,6 +21,8 @@ def read(path: Path) -> Circuit:
     models, files = _models(path)
     top = next(iter(models.values()))
     circuit = flattened(top, models).build()
+    if not circuit.outputs:
+        notices.info("%s has no outputs: is it whole?", path)
     circuit.files += files
     if top.exdc:
         circuit.care = _care(top.exdc, models, circuit)
@@ -114,6 +116,8 @@ def _check_uses(top: Model, models: dict[str, Model]) -> None:
 def _used(use: Use, models: dict[str, Model]) -> Model:
     if (model := models.get(use.model)) is None:
         fix = f"define it, .search its file, or {suggest(use.model, models)}"
+        if use.model.startswith("$"):
+            fix = "load the Verilog itself, or have Yosys run dffunmap before write_blif"
         raise mistake(use.place, f"there is no model {use.model!r}; {fix}")
     ports = dict(model.inputs + model.outputs + model.clocks)
     for port in use.ports:
@@ -140,6 +144,10 @@ def _care(exdc: Model, models: dict[str, Model], circuit: Circuit) -> Circuit:
             raise mistake(place, f".exdc names {name!r}, which the model does not have")
     exdc.inputs = [(name, exdc.place) for name in circuit.inputs]
     design = flattened(exdc, models)
+    read = {wire for driver in design.drivers.values() for wire in driver.inputs}
+    known = read | {*circuit.drivers, *circuit.drivers.values(), *design.inputs}
+    for name in () if exdc.outputs else design.drivers.keys() - known:
+        raise mistake(design.drivers[name].place, f".exdc drives {name!r}, which is no output")
     declared = dict(exdc.outputs) or design.drivers.keys() - design.inputs
     design.outputs.clear()
     namer = Namer(taken=design.drivers)

@@ -8,7 +8,7 @@ from ..logic.errors import printable
 from ..simulator.extraction import true_logic
 from .names import Named, Namer, named
 
-_ILLEGAL = r"[\s#]|\\$"
+_ILLEGAL = r"[\s#]|\\$|^\$(?=undef$)"
 
 
 def write(circuit: Circuit) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -31,9 +31,7 @@ _CELLS = {spelling: cell for cell, spellings in _SPELLINGS.items() for spelling 
 def read(path: Path, inputs: Sequence[str] = (), outputs: Sequence[str] = ()) -> Circuit:
     """`inputs` and `outputs` name columns."""
     lines = read_lines(path)
-    separator, start = _find_header(lines)
-    above = [cells for _, cells in islice(records(lines, separator), start)]
-    (line, header), *rows = islice(records(lines, separator), start, None)
+    (line, header), roles, rows = _parts(lines)
     width = max(len(cells) for _, cells in [(line, header), *rows])
     cells = as_matrix(["".join(map(_cell, row)).ljust(width, "|") for _, row in rows], width)
     names = {k: unguarded(cell).strip() for k, cell in enumerate(header) if _cell(cell) != "|"}
@@ -48,7 +46,7 @@ def read(path: Path, inputs: Sequence[str] = (), outputs: Sequence[str] = ()) ->
     with located(f"line {line}"):
         for name in names.values():
             check_name(name)
-        sides = marked_sides(list(names), above[-1] if above else [], gaps) if names else None
+        sides = marked_sides(list(names), roles, gaps) if names else None
         sides = named_sides(names, inputs, outputs, sides) if inputs or outputs else sides
     _check_cells(rows, cells, sides[0] + sides[1] if sides else list(names), "01-", names)
     if sides is None:
@@ -90,6 +88,18 @@ def _is_plain_bit(text: str) -> bool:
     return _cell(text) in "01" and text.strip().lower() not in ("t", "f")
 
 
+def _parts(lines: list[str]) -> tuple[tuple[int, list[str]], list[str], _Rows]:
+    """Return the names with their line, the roles if any, and the rows."""
+    separator, start = _find_header(lines)
+    found = list(records(lines, separator))
+    before, here = ([c for c in found[k][1] if _cell(c) != "|"] for k in (start - 1, start))
+    if start and len(before) == len(here) and not is_role_row(before):
+        if is_role_row(here) and len(set(here)) > 1:
+            return found[start - 1], found[start][1], found[start + 1 :]
+        start -= len(set(here)) < len(here)  # with repeats, it is a faulty first row and not names
+    return found[start], found[start - 1][1] if start else [], found[start + 1 :]
+
+
 def _find_header(lines: list[str]) -> tuple[str, int]:
     """Return the separator that gives the most values, and the record before the first row."""
     best = (0, ",", 0)
@@ -98,7 +108,8 @@ def _find_header(lines: list[str]) -> tuple[str, int]:
         for number, (names, below) in enumerate(pairwise(top)):
             named, filled = ([c for c in cells if _cell(c) != "|"] for cells in (names, below))
             values, has_bit = sum(_cell(c) != "!" for c in filled), any(map(_is_plain_bit, filled))
-            if 2 * sum(map(_is_plain_bit, named)) > len(named):
+            only_words = len(named) > 2 and all(_cell(c) in "01" for c in named)  # as in T,T,F
+            if only_words or 2 * sum(map(_is_plain_bit, named)) > len(named):
                 raise mistake(1, "the columns need names; add a first line such as a,b,y")
             # Under a title or a role row, names such as x and f are not the first row.
             fits = len(named) >= len(filled) and not is_role_row(names)

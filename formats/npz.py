@@ -1,6 +1,7 @@
 """A network's layers as NumPy matrices."""
 
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -51,9 +52,12 @@ def _arrays(path: Path) -> dict[str, NDArray]:
         with zipfile.ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist())
             limits.check(size, 16 * limits.WIRES, "bytes once unpacked", "use a smaller network")
+            names = archive.namelist()  # as saved, unless every name has a layer's number
+            if all(re.search(r"[0-9]|^(in|out)puts\.npy$", name) for name in names):
+                names.sort(key=natural_key)
             return {
                 name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
-                for name in sorted(archive.namelist(), key=natural_key)
+                for name in names
             }
     except CircuitError:
         raise
@@ -82,8 +86,7 @@ def _array(arrays: dict[str, NDArray], key: str, kinds: str, *shape: int | None)
 def _own(arrays: dict[str, NDArray]) -> Circuit:
     circuit = Circuit()
     wires = circuit.add_inputs(*_array(arrays, "inputs", "U", None).tolist())
-    number = 0
-    while f"theta{(number := number + 1)}" in arrays:
+    for number in range(1, 1 + sum(key.startswith("units") for key in arrays)):
         units = _array(arrays, f"units{number}", "U", None).tolist()
         theta = _array(arrays, f"theta{number}", "iuf", len(units), 1 + len(wires))
         identity = _array(arrays, f"identity{number}", "b", len(units))
@@ -108,7 +111,12 @@ def _own(arrays: dict[str, NDArray]) -> Circuit:
 def _other(arrays: dict[str, NDArray]) -> Circuit:
     """Θ matrices in the order of their names, or a weight matrix and a bias vector per layer."""
     numeric = {key: array for key, array in arrays.items() if key not in ("inputs", "outputs")}
-    is_bias = {k: a.ndim == 1 or k.lower().startswith("b") for k, a in numeric.items()}
+    is_bias = {
+        key: bool(
+            re.match(r"b|.*(bias|intercept)", key, re.I) or (key.startswith("arr_") and a.ndim == 1)
+        )
+        for key, a in numeric.items()
+    }
     keys = [key for key in numeric if not is_bias[key]]
     theta = [_array(arrays, key, "iuf", None, None) for key in keys]
     biases = {key: numeric[key].ravel() for key in numeric if is_bias[key]}

@@ -13,6 +13,8 @@ from .files import text_lines
 from .names import Namer, numbered, port_names
 from .two_level import Cubes, from_cubes
 
+_Header = dict[str, tuple[list[str], int]]  # each command's words and line
+
 _TYPES = ("f", "fd", "fr", "fdr", "r", "dr")
 _HINTS = (".phase", ".pair", ".model")  # they leave the matrix's meaning as it is
 _BETWEEN_CELLS = str.maketrans("", "", " \t|")
@@ -20,45 +22,13 @@ _SYNONYMS = str.maketrans("243", "-1~")
 
 
 def read(path: Path) -> Circuit:
-    header: dict[str, tuple[list[str], int]] = {}
-    cubes: list[str] = []
-    lines: list[int] = []
-    pending, inputs, outputs, ended = "", 0, 0, False
-    for line, text in text_lines(path):
-        if text[0] == ".":
-            command, *words = text.split()
-            if pending or (ended := command in (".e", ".end")):
-                break
-            if command in header and command in (".ilb", ".ob"):
-                header[command][0].extend(words)
-            elif command not in _HINTS:
-                _check_command(command, words, line, header)
-                header[command] = words, line
-            inputs, outputs = (
-                int(header[key][0][0]) if key in header else 0 for key in (".i", ".o")
-            )
-        elif ".i" in header and ".o" in header:
-            if not pending:
-                lines.append(line)
-            pending += text.translate(_BETWEEN_CELLS)
-            while len(pending) >= inputs + outputs > 0:
-                cube, pending = pending[: inputs + outputs], pending[inputs + outputs :]
-                if cube[:inputs].strip("01-2") or cube[inputs:].strip("01-~234"):
-                    raise mistake(line, f"a cube is {inputs} and then {outputs} of 0, 1 and -")
-                cubes.append(cube.translate(_SYNONYMS))
-                lines += [line] * bool(pending)
-        elif header or not text.strip("01-~| \t"):  # anything else is a title
-            raise mistake(line, "give .i and .o before the first cube")
-    if pending:
-        size = f"{len(pending)} of its {inputs + outputs} characters"
-        raise mistake(lines[-1], f"the last cube has only {size}; the file may be cut short")
-    if ".i" not in header or ".o" not in header:
-        raise mistake(1, "a PLA file starts with its sizes, as in .i 3 and .o 1")
+    header, rows, ended = _sections(path)
+    inputs, outputs = (int(header[key][0][0]) for key in (".i", ".o"))
+    cubes, lines = _cubes(rows, inputs, outputs)
     if not ended and len(cubes) < (promised := int(header.get(".p", (["0"], 0))[0][0])):
         notices.info(
-            "%s has %d cubes where .p says %d, and no .e: is it whole?", path, len(cubes), promised
+            "%s has %d of its %d cubes, and no .e: is it whole?", path, len(cubes), promised
         )
-
     kind = header.get(".type", (["fd"], 0))[0][0]
     matrix = as_matrix(cubes, inputs + outputs)
     on, off, free = ((matrix[:, inputs:] == ord(c)) & (k in kind) for c, k in ("1f", "0r", "-d"))
@@ -67,7 +37,54 @@ def read(path: Path) -> Circuit:
     return from_cubes(path.stem, *names, Cubes(matrix[:, :inputs], lines, on, off, free, elsewhere))
 
 
-def _check_command(command: str, words: list[str], line: int, header: dict) -> None:
+def _sections(path: Path) -> tuple[_Header, list[tuple[int, str]], bool]:
+    """Return the commands, the lines of the matrix, and whether .e ends it."""
+    header: _Header = {}
+    rows, ended = [], False
+    for line, text in text_lines(path):
+        command, *words = text.split()
+        if ended := command in (".e", ".end"):
+            break
+        if command in header and command in (".ilb", ".ob"):
+            header[command][0].extend(words)
+        elif text[0] == ".":
+            if command not in _HINTS:
+                _check_command(command, words, line, header)
+                header[command] = words, line
+        elif ".i" in header and ".o" in header:
+            rows.append((line, text.translate(_BETWEEN_CELLS)))
+        elif header or not text.strip("01-~| \t"):  # anything else is a title
+            raise mistake(line, "give .i and .o before the first cube")
+    if ".i" not in header or ".o" not in header:
+        raise mistake(1, "a PLA file starts with its sizes, as in .i 3 and .o 1")
+    return header, rows, ended
+
+
+def _cubes(rows: list[tuple[int, str]], inputs: int, outputs: int) -> tuple[list[str], list[int]]:
+    """Count characters, since a line may break anywhere. Return the cubes and their first lines."""
+    cubes, lines, pending, size = [], [], "", inputs + outputs
+    out_of_step = 0  # the line of the first cube that ends where no line does
+    for line, text in rows:
+        lines += [line] * (not pending)
+        pending += text
+        while len(pending) >= size > 0:
+            cube, pending = pending[:size], pending[size:]
+            if cube[:inputs].strip("01-2") or cube[inputs:].strip("01-~234"):
+                raise mistake(line, f"a cube is {inputs} and then {outputs} of 0, 1 and -")
+            cubes.append(cube.translate(_SYNONYMS))
+            out_of_step = out_of_step or (lines[-1] if pending and len(pending) % size else 0)
+            lines += [line] * bool(pending)
+    if pending and out_of_step:
+        raise mistake(out_of_step, f"this cube does not have the {size} characters of .i and .o")
+    if pending:
+        found = f"{len(pending)} of its {size} characters"
+        raise mistake(lines[-1], f"the last cube has only {found}; the file may be cut short")
+    if out_of_step:
+        notices.info("From line %d, cubes end within lines: are .i and .o right?", out_of_step)
+    return cubes, lines
+
+
+def _check_command(command: str, words: list[str], line: int, header: _Header) -> None:
     if command in header:
         raise mistake(line, f"{command} is given twice; remove one")
     if command in (".i", ".o", ".p"):
@@ -86,7 +103,7 @@ def _check_command(command: str, words: list[str], line: int, header: dict) -> N
         raise mistake(line, f"{printable(command)} is not a PLA command; correct or remove it")
 
 
-def _names(header: dict[str, tuple[list[str], int]], key: str, stem: str, count: int) -> list[str]:
+def _names(header: _Header, key: str, stem: str, count: int) -> list[str]:
     names, line = header.get(key) or (numbered(stem, count), 0)
     if len(names) != count:
         raise mistake(line, f"{key} has {len(names)} names; give it {count}")
@@ -105,7 +122,8 @@ def write(circuit: Circuit) -> Iterator[str]:
     if not rows:  # ABC cannot read a file without a cube
         rows["0", "-" * len(circuit.inputs)] = bytearray(b"0" * len(circuit.outputs))
     inputs, outputs = port_names(circuit, Namer(r"[^!-~]|[#|]"), share=False)
-    yield f".i {len(inputs)}\n.o {len(outputs)}\n.ilb {' '.join(inputs)}\n.ob {' '.join(outputs)}\n"
+    yield f".i {len(inputs)}\n.o {len(outputs)}\n"
+    yield from (f"{key} {' '.join(n)}\n" for key, n in ((".ilb", inputs), (".ob", outputs)) if n)
     yield f".p {len(rows)}\n"
     yield from (f"{cube} {marks.decode()}\n" for (_, cube), marks in rows.items())
     yield ".e\n"

@@ -1,6 +1,7 @@
 """Circuits as PyTorch modules, and back."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -95,6 +96,10 @@ def as_circuit(
     outputs: Sequence[str] | None,
 ) -> Circuit:
     if isinstance(model, CircuitModule):
+        if inputs is not None or outputs is not None:
+            raise CircuitError(
+                "this module keeps its circuit's names; leave out inputs and outputs"
+            )
         return model.to_circuit()
     parts = _unnested(model)
     theta = []
@@ -111,7 +116,7 @@ def as_circuit(
     return from_theta(inputs, theta, outputs, "torch")
 
 
-def _unnested(model: nn.Module | Sequence[nn.Module]) -> list[nn.Module]:
-    if isinstance(model, nn.Sequential | nn.ModuleList | Sequence):
+def _unnested(model: Any) -> list[nn.Module]:
+    if isinstance(model, nn.Sequential | nn.ModuleList | list | tuple):
         return [part for inner in model for part in _unnested(inner)]
     return [] if isinstance(model, nn.Identity) else [model]

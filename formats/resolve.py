@@ -11,6 +11,7 @@ from ..circuits import BUNDLED
 from ..composer import Circuit, from_expression
 from ..logic import CircuitError
 from ..logic.errors import located, suggest
+from ..logic.ports import split_names
 from . import builtin, registry
 from .files import FilePath, replacing
 
@@ -31,7 +32,7 @@ def load(
     """
     text = os.fspath(source)
     inputs, outputs = (
-        _names(given) if isinstance(given, str) else given for given in (inputs, outputs)
+        split_names(given) if isinstance(given, str) else given for given in (inputs, outputs)
     )
     with collector_paused():
         if is_table_file(text):
@@ -59,10 +60,6 @@ def save(circuit: Circuit, path: FilePath) -> None:
         )
         stream.writelines(pieces)
     registry.note_losses(circuit, path)
-
-
-def _names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",")]
 
 
 def is_table_file(text: str) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..composer import Circuit
 from ..composer.synthesis import from_table
-from ..logic import limits
+from ..logic import CircuitError, limits
 from ..logic.covers import width_of
 from ..logic.errors import located
 from ..logic.rows import lowest_first
@@ -37,6 +37,8 @@ def read(path: Path) -> Circuit:
 
 
 def write(circuit: Circuit) -> Iterator[bytes]:
+    if not circuit.outputs:
+        raise CircuitError("a truth table needs an output")
     limits.check(2 ** len(circuit.inputs), limits.TABLE_ROWS, "rows", "use a netlist format")
     for table in flat_tables(circuit):
         yield (lowest_first(table)[::-1].view(np.uint8) + ord("0")).tobytes() + b"\n"

@@ -9,7 +9,7 @@ from ..simulator.extraction import true_logic
 from .names import named
 
 # The preprocessor, Yosys or ABC trips on these, even in an escaped name.
-_ILLEGAL = r"[^!-~]|[`\"#=<>(),;\\]|(?<=/)[/*]|(?<=^wire)$|(?<=^reg)$"
+_ILLEGAL = r"[^!-~]|[`\"#=<>(),;\\]|(?<=/)[/*]|(?<=^wire)$|(?<=^reg)$|^\$"
 _KEYWORDS = frozenset(
     """
     always and assign automatic begin buf bufif0 bufif1 case casex casez cell cmos config deassign
@@ -29,6 +29,13 @@ _KEYWORDS = frozenset(
 def _identifier(name: str) -> str:
     plain = re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name) and name not in _KEYWORDS
     return name if plain else f"\\{name} "
+
+
+def _chain(terms: list[str], operator: str) -> str:
+    """Group a long chain, since Yosys takes quadratic time over one."""
+    while len(terms) > 16:
+        terms = [f"({operator.join(terms[k : k + 16])})" for k in range(0, len(terms), 16)]
+    return operator.join(terms)
 
 
 def write(circuit: Circuit) -> Iterator[str]:
@@ -58,17 +65,12 @@ def write(circuit: Circuit) -> Iterator[str]:
             )
             yield f"  wire {spelled[name]};\n"
     for name, (cubes, value), sources in nodes:
-        terms = [
-            " & ".join(
-                "~" * (c == "0") + spelled[s]
-                for s, c in zip(sources, cube, strict=True)
-                if c != "-"
-            )
-            or "1'b1"
+        literals = [
+            ["~" * (c == "0") + spelled[s] for s, c in zip(sources, cube, strict=True) if c != "-"]
             for cube in cubes
         ]
-        total = (
-            " | ".join(f"({t})" if len(terms) > 1 and " & " in t else t for t in terms) or "1'b0"
-        )
+        terms = [_chain(cube, " & ") or "1'b1" for cube in literals]
+        terms = [f"({term})" if len(terms) > 1 and " & " in term else term for term in terms]
+        total = _chain(terms, " | ") or "1'b0"
         yield f"  assign {spelled[name]} = {total if value else f'~({total})'};\n"
     yield "endmodule\n"

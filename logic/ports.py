@@ -27,13 +27,18 @@ def expand(name: str) -> list[str]:
     return [f"{match[1]}[{index}]" for index in range(first, last + step, step)]
 
 
+def split_names(text: str) -> list[str]:
+    """Split a list at its commas, except for those in parentheses, as in `f(A,B)`."""
+    return [name.strip() for name in re.split(r",(?![^(]*\))", text)]
+
+
 def natural_key(name: str) -> list[str | tuple[int, str]]:
     """Sort `x2` before `x10`."""
     parts = re.split(r"([0-9]+)", name)
     return [(len(p.lstrip("0")), p.lstrip("0")) if i % 2 else p for i, p in enumerate(parts)]
 
 
-def _split(name: str) -> tuple[str, int]:
+def split_bit(name: str) -> tuple[str, int]:
     """Return the bus and index of `a[3]`, or no bus for any other name."""
     match = _BIT.fullmatch(name)
     return (match[1], int(match[2])) if match else ("", 0)
@@ -65,8 +70,8 @@ class Ports(list[str]):
                 raise CircuitError(f"{new!r} is declared twice; rename or remove one")
         self.position.update({new: len(self) + i for i, new in enumerate(names)})
         self.extend(names)
-        if len(names) > 1 and _split(names[0]) < _split(names[1]):
-            self.ascending.add(_split(names[0])[0])
+        if len(names) > 1 and split_bit(names[0]) < split_bit(names[1]):
+            self.ascending.add(split_bit(names[0])[0])
         vars(self).pop("buses", None)
         return names
 
@@ -75,7 +80,7 @@ class Ports(list[str]):
         """Each bus's names, from its highest bit to its lowest."""
         members: defaultdict[str, dict[int, str]] = defaultdict(dict)
         for name in self:
-            bus, index = _split(name)
+            bus, index = split_bit(name)
             if bus and bus not in self.position:
                 members[bus][index] = name
         return {
@@ -100,7 +105,7 @@ class Ports(list[str]):
         runs: list[list[str]] = []
         expected = None
         for name in self:
-            bus, index = _split(name)
+            bus, index = split_bit(name)
             if (bus, index) != expected:
                 runs.append([])
             runs[-1].append(name)
@@ -110,7 +115,7 @@ class Ports(list[str]):
 
 def as_range(bits: list[str]) -> str:
     """Write consecutive bits of one bus as a range: the inverse of `expand`."""
-    (bus, first), (_, last) = _split(bits[0]), _split(bits[-1])
+    (bus, first), (_, last) = split_bit(bits[0]), split_bit(bits[-1])
     return f"{bus}[{first}:{last}]"
 
 

@@ -84,6 +84,7 @@ def test_weights_too_wide_for_float32(write, torch):
 @pytest.mark.parametrize(
     "arrays",
     [
+        {"W_in": XNOR[0][:, 1:], "b_in": XNOR[0][:, 0], "W_end": XNOR[1][:, 1:], "b_end": [-10]},
         {"Theta10": XNOR[1], "Theta9": XNOR[0]},
         {"W1": XNOR[0][:, 1:], "b1": XNOR[0][:, :1], "W2": XNOR[1][:, 1:], "b2": XNOR[1][:, :1]},
         {
@@ -107,6 +108,7 @@ def test_other_peoples_npz(write, arrays):
         ({"W": np.eye(2), "b": [0, 0]}, "every matrix is square"),
         ({"theta": [[np.nan, 1]]}, "nan cannot be a weight"),
         ({"units1": ["y"], "theta1": [[0, 1]]}, "'inputs' is missing"),
+        ({"X": all_rows(2), "y": [0, 1, 1, 0]}, "'y' holds"),
         ({}, "are not a network"),
     ],
 )

@@ -49,6 +49,8 @@ NAMES = [
     "//",
     "`x",
     "$y",
+    "$undef",
+    "t",
 ]
 in_one_folder = settings(
     max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture]
