@@ -10,6 +10,7 @@ from .program import AHEAD, ALONE, BUNDLE, FIRST, SLOT, Program, program
 from .sigmoid import of_any_power, of_power
 from .simd import (
     REGISTER,
+    align_stack,
     item,
     lanes,
     larger_magnitude,
@@ -70,6 +71,7 @@ class Plan:
 @kernel
 def _run(code: Program, count: int, rows: NDArray, out: NDArray, slots: NDArray) -> bool:
     """Compute `count` rows, unless one is out of range. `rows` and `out` are flattened."""
+    align_stack()
     for start in range(0, count, lanes(slots, SLOT)):
         height = min(count - start, lanes(slots, SLOT))
         largest = _load_tile(code, rows[start * len(code.inputs) :], height, slots)

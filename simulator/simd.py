@@ -174,6 +174,15 @@ def store(call: _Call) -> Any:
     return call.context.get_dummy_value()
 
 
+@_operation(lambda: types.none)
+def align_stack(call: _Call) -> Any:
+    """Call this first in a kernel. A spilled vector that straddles two pages can cost it a third."""
+    anchor = cgutils.alloca_once(call.builder, ir.IntType(8))
+    anchor.align = 64  # empty assembly uses it, so that it is not optimised away
+    call.builder.asm(ir.FunctionType(ir.VoidType(), [anchor.type]), "", "r", [anchor], True)
+    return call.context.get_dummy_value()
+
+
 @_operation(lambda *_: types.none)
 def prefetch(call: _Call) -> Any:
     """prefetch(array, index, size): start bringing those elements into the cache."""

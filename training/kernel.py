@@ -15,6 +15,7 @@ from ..simulator.sigmoid import TO_POWER, of_power
 from ..simulator.simd import (
     REGISTER,
     absolute,
+    align_stack,
     clamp,
     fold,
     lanes,
@@ -187,6 +188,7 @@ def advance(
     `solved_at` has shape (groups, runs), and is -1 until then. If `losses` has that shape too,
     nothing is trained: it gets each run's loss.
     """
+    align_stack()
     runs, measuring = lanes(states, REGISTER), len(losses) > 0
     for group in range(len(states)):
         state = states[group]
