@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import networkx as nx
 from numpy.typing import NDArray
 
 from ..gates import Gate, Neuron
@@ -13,6 +12,7 @@ from ..gates.library import needs_strong_inputs, strengthened
 from ..logic import CircuitError, Ports
 from ..logic.errors import counted, listing, suggest
 from ..logic.ports import check_name, expand
+from .graph import NeuronGraph
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,14 +24,13 @@ class Circuit:
     """Inputs, neurons and outputs.
 
     `graph` has a node for each input and each neuron, always after the nodes that feed it.
-    A neuron's node has a "bias" and a "gate" (such as "AND", or "" for your own weights),
-    and each edge has a "weight". Outputs have names of their own: `drivers` gives each one's wire.
+    Outputs have names of their own: `drivers` gives each one's wire.
     """
 
     def __init__(self, name: str = "circuit", description: str = "") -> None:
         self.name = name
         self.description = description
-        self.graph: nx.DiGraph[Wire] = nx.DiGraph()
+        self.graph = NeuronGraph()
         self.inputs = Ports()
         self.outputs = Ports()
         self.drivers: dict[str, Wire] = {}
@@ -80,8 +79,10 @@ class Circuit:
         if needs_strong_inputs(part):
             for source in {wire for wire in inputs if wire not in self.inputs.position}:
                 if (stronger := strengthened(neuron := self.neuron(source))) is not neuron:
-                    self._write(source, stronger, list(self.graph.pred[source]))
-        return self._write(name or self._numbered(part), part, inputs)
+                    self.graph.set_neuron(source, stronger, list(self.graph.pred[source]))
+        name = name or self._numbered(part)
+        self.graph.set_neuron(name, part, inputs)
+        return name
 
     def add_circuit(
         self, part: "Circuit", *inputs: Wire, name: str | None = None
@@ -165,7 +166,7 @@ class Circuit:
         other.drivers, other.care = dict(self.drivers), self.care
         other.graph.add_nodes_from(self.inputs)
         for wire, neuron, sources in neurons:
-            other._write(wire, neuron, sources)
+            other.graph.set_neuron(wire, neuron, sources)
         return other
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -191,16 +192,6 @@ class Circuit:
         stem = prefix + (neuron.gate.lower() if neuron.gate.isalpha() else "n")
         self._numbers[stem] = number = self._numbers.get(stem, 0) + 1
         return self.fresh(f"{stem}{number}")
-
-    def _write(self, wire: Wire, neuron: Neuron, sources: Sequence[Wire]) -> Wire:
-        weights: dict[Wire, float] = {}
-        for index, weight in enumerate(neuron.weights):  # a wire given twice adds its weights
-            source = sources[index]
-            weights[source] = weights[source] + weight if source in weights else weight
-        self.graph.add_node(wire, bias=neuron.bias, gate=neuron.gate)
-        for source in weights:
-            self.graph.add_edge(source, wire, weight=weights[source])
-        return wire
 
     def _check_wires(self, wires: Sequence[Wire]) -> None:
         for wire in wires:

@@ -56,7 +56,7 @@ class Netlist:
             with located("outputs"):
                 self._add_output(output, given)
         loop = "feedback loop {}; remove one of these wires"
-        self._order = needed_first(gates, self._needs, loop)
+        self._order = list(gates) if self._in_order() else needed_first(gates, self._needs, loop)
 
     def build(self) -> Circuit:
         circuit = Circuit(self.name)
@@ -110,8 +110,18 @@ class Netlist:
                     owners.setdefault(local, gate)
         return owners
 
-    def _needs(self, gate: str) -> list[str]:
-        return [owner for name in self._sources[gate] if (owner := self._owners[name])]
+    def _in_order(self) -> bool:
+        """Most files are, and this is much quicker than sorting."""
+        seen = set(self.inputs)
+        for gate, sources in self._sources.items():
+            if not seen.issuperset(sources):
+                return False
+            if self._owners.get(gate) == gate:
+                seen.add(gate)
+        return True
+
+    def _needs(self, gate: str) -> Iterator[str]:
+        return filter(None, map(self._owners.get, self._sources[gate]))
 
     @cached_property
     def _names(self) -> Ports:

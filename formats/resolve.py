@@ -103,4 +103,7 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_running:
+            if not gc.get_freeze_count():  # age the new objects at once, with no scan
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()

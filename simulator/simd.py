@@ -176,7 +176,7 @@ def store(call: _Call) -> Any:
 
 @_operation(lambda: types.none)
 def align_stack(call: _Call) -> Any:
-    """Call this first in a kernel. A spilled vector that straddles two pages can cost it a third."""
+    """Call this first in a kernel: a spilled vector across two pages can slow it by a third."""
     anchor = cgutils.alloca_once(call.builder, ir.IntType(8))
     anchor.align = 64  # empty assembly uses it, so that it is not optimised away
     call.builder.asm(ir.FunctionType(ir.VoidType(), [anchor.type]), "", "r", [anchor], True)

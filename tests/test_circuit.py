@@ -21,6 +21,19 @@ def test_xnor_is_three_neurons():
     assert xnor.levels() == {"x1": 0, "x2": 0, "and1": 1, "nor1": 1, "or1": 2}
 
 
+@given(circuits())
+def test_the_graph_is_as_networkx_would_build_it(circuit):
+    plain = nx.DiGraph()
+    plain.add_nodes_from(circuit.inputs)
+    for wire, neuron, sources in circuit.neurons():
+        plain.add_node(wire, bias=neuron.bias, gate=neuron.gate)
+        plain.add_weighted_edges_from(
+            (s, wire, w) for s, w in zip(sources, neuron.weights, strict=True)
+        )
+    assert nx.utils.graphs_equal(circuit.graph, plain)
+    assert all(edge is circuit.graph.pred[b][a] for a, b, edge in circuit.graph.edges(data=True))
+
+
 def test_a_wire_given_twice_adds_its_weights():
     circuit = Circuit()
     (a,) = circuit.add_inputs("a")
