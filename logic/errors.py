@@ -47,4 +47,4 @@ def printable(text: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("ch") else "s")
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("tch") else "s")

@@ -49,7 +49,7 @@ def test_show_and_list(cli):
 
 def test_retrain_reports_and_saves(cli):
     report = cli("retrain xnor --save learned.json")
-    assert all(text in report for text in ("median epochs", "hand-set", "-30 + 20 x1 + 20 x2"))
+    assert all(text in report for text in ("5,000 epochs.", "hand-set", "-30 + 20 x1 + 20 x2"))
     assert column("learned.json") == "1001"
     assert "its own wiring: solved" in load("learned.json").description
     cli("retrain xor --hidden 0 --hidden 3,3 --save second.json")
