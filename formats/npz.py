@@ -55,10 +55,9 @@ def _arrays(path: Path) -> dict[str, NDArray]:
             names = archive.namelist()  # as saved, unless every name has a layer's number
             if all(re.search(r"[0-9]|^(in|out)puts\.npy$", name) for name in names):
                 names.sort(key=natural_key)
-            return {
-                name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
-                for name in names
-            }
+            members = (io.BytesIO(archive.read(name)) for name in names)
+            keys = [name.removesuffix(".npy") for name in names]
+            return dict(zip(keys, map(np.lib.format.read_array, members), strict=True))
     except CircuitError:
         raise
     except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, MemoryError):
