@@ -148,18 +148,21 @@ class Network:
         )
 
     def _as_rows(self, rows: ArrayLike) -> NDArray:
-        wanted = f"{counted(len(self.inputs), 'number')} ({listing(self.inputs.ranges())})"
         try:
             array = np.asarray(rows)
         except ValueError:
-            raise CircuitError(f"the rows differ in length; each needs {wanted}") from None
+            raise self._bad_rows("differ in length") from None
         if array.shape == (0,) and self.inputs:
             array = array.reshape(0, len(self.inputs))
         if array.dtype.kind not in "biuf":
-            raise CircuitError(f"the rows hold {array.dtype} values; each needs {wanted}")
+            raise self._bad_rows(f"hold {array.dtype} values")
         if array.ndim not in (1, 2) or array.shape[-1] != len(self.inputs):
-            raise CircuitError(f"the rows have shape {array.shape}; each needs {wanted}")
+            raise self._bad_rows(f"have shape {array.shape}")
         return array
+
+    def _bad_rows(self, fault: str) -> CircuitError:
+        wanted = f"{counted(len(self.inputs), 'number')} ({listing(self.inputs.ranges())})"
+        return CircuitError(f"the rows {fault}; each needs {wanted}")
 
     def _evaluate(
         self, rows: ArrayLike, neurons: bool, backend: Backend | None, sums: bool
