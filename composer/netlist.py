@@ -14,7 +14,6 @@ from .circuit import Circuit, Wire, check_ports
 from .order import needed_first
 
 _SIMPLE = (Gate, Neuron)
-_LONGEST_PREFIX = 200  # or names would grow without end in deep subcircuits
 
 
 class Instance(NamedTuple):
@@ -88,7 +87,7 @@ class Netlist:
                 results = circuit.add_circuit(part, *sources, name=name)
             else:
                 inner = dict(zip(part.inputs, sources, strict=True))
-                yield part._expand(circuit, inner, f"{name}."[-_LONGEST_PREFIX:])
+                yield part._expand(circuit, inner, f"{name}."[-limits.PREFIX :])
                 results = part._output_wires(inner)
             for local, port in _output_names(gate, part):
                 if self._owners[local] == gate:

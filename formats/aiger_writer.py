@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..composer import Circuit
+from ..logic.covers import literals
 from ..simulator.extraction import true_logic
 from .names import Namer, port_names
 
@@ -13,27 +14,20 @@ class _Graph:
     def __init__(self, circuit: Circuit) -> None:
         self.circuit, logic = circuit, true_logic(circuit)
         self.ands: dict[tuple[int, int], int] = {}
-        literals = [2 * number + 2 for number in range(len(circuit.inputs))]
+        signals = [2 * number + 2 for number in range(len(circuit.inputs))]  # each one's literal
         for (cubes, value), sources in logic.nodes:
             outside = [
-                1
-                ^ self._all(
-                    [
-                        literals[s] ^ (c == "0")
-                        for s, c in zip(sources, cube, strict=True)
-                        if c != "-"
-                    ]
-                )
+                1 ^ self._all([signals[s] ^ (not high) for s, high in literals(cube, sources)])
                 for cube in cubes
             ]
-            literals.append(self._all(outside) ^ value)
-        self.outputs = [literals[signal] for signal in logic.drivers]
+            signals.append(self._all(outside) ^ value)
+        self.outputs = [signals[signal] for signal in logic.drivers]
 
-    def _all(self, literals: list[int]) -> int:
-        if len(literals) <= 1:
-            return literals[0] if literals else 1
-        half = len(literals) // 2
-        low, high = sorted([self._all(literals[:half]), self._all(literals[half:])])
+    def _all(self, terms: list[int]) -> int:
+        if len(terms) <= 1:
+            return terms[0] if terms else 1
+        half = len(terms) // 2
+        low, high = sorted([self._all(terms[:half]), self._all(terms[half:])])
         if low == 0 or low ^ 1 == high:
             return 0
         if low in (1, high):

@@ -11,6 +11,7 @@ from ..composer import Circuit
 from ..composer.synthesis import Part, from_table
 from ..gates import BUF, GATES, NOT, ONE, XNOR, ZERO
 from ..logic import CircuitError, limits
+from ..logic.covers import literals
 from ..logic.errors import printable, suggest
 from ..logic.rows import lowest_first
 from ..simulator.extraction import true_logic
@@ -103,10 +104,10 @@ def write(circuit: Circuit) -> Iterator[str]:
         return inverters[wire]
 
     def cube_gate(name: str, cube: str, value: bool, sources: list[str]) -> str:
-        literals = [(wire, c) for wire, c in zip(sources, cube, strict=True) if c != "-"]
+        read = literals(cube, sources)
         if "1" not in cube:
-            return gate(name, "NOR" if value else "OR", [wire for wire, _ in literals])
-        wires = [wire if c == "1" else inverse(wire) for wire, c in literals]
+            return gate(name, "NOR" if value else "OR", [wire for wire, _ in read])
+        wires = [wire if high else inverse(wire) for wire, high in read]
         return gate(name, "AND" if value else "NAND", wires)
 
     for name, (cubes, value), sources in nodes:

@@ -14,8 +14,6 @@ from .design import Design, Place, mistake, where
 from .files import reading, text_lines
 from .names import Namer
 
-_LONGEST_PREFIX = 200
-
 
 def read(path: Path) -> Circuit:
     models, files = _models(path)
@@ -90,7 +88,7 @@ def _leaves(top: Model, models: dict[str, Model]) -> Iterator[Names | Latch]:
             if not isinstance(item, Use):
                 yield item
                 continue
-            model, name = models[item.model], namer.fresh(prefix + item.model)[-_LONGEST_PREFIX:]
+            model, name = models[item.model], namer.fresh(prefix + item.model)[-limits.PREFIX :]
             wires = dict(zip(item.ports, item.wires, strict=True))
             wires |= {w: namer.fresh(f"{name}.{w}") for w in model.wires() if w not in wires}
             stack.append((iter(model.renamed(wires)), f"{name}."))

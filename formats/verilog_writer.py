@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ..composer import Circuit
 from ..logic import Ports
+from ..logic.covers import literals
 from ..simulator.extraction import true_logic
 from .names import named
 
@@ -65,11 +66,10 @@ def write(circuit: Circuit) -> Iterator[str]:
             )
             yield f"  wire {spelled[name]};\n"
     for name, (cubes, value), sources in nodes:
-        literals = [
-            ["~" * (c == "0") + spelled[s] for s, c in zip(sources, cube, strict=True) if c != "-"]
-            for cube in cubes
+        products = [
+            ["~" * (not high) + spelled[s] for s, high in literals(cube, sources)] for cube in cubes
         ]
-        terms = [_chain(cube, " & ") or "1'b1" for cube in literals]
+        terms = [_chain(product, " & ") or "1'b1" for product in products]
         terms = [f"({term})" if len(terms) > 1 and " & " in term else term for term in terms]
         total = _chain(terms, " | ") or "1'b0"
         yield f"  assign {spelled[name]} = {total if value else f'~({total})'};\n"

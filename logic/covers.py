@@ -5,11 +5,12 @@ A cube has a character per input: `1-0` is "the first is 1 and the third is 0".
 
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+T = TypeVar("T")
 Flat = NDArray[np.bool_]
 
 _INDEX = {"0": 0, "1": 1, "-": slice(None)}
@@ -20,6 +21,11 @@ class Cover(NamedTuple):
 
     cubes: tuple[str, ...]
     value: bool = True
+
+
+def literals(cube: str, inputs: Sequence[T]) -> list[tuple[T, bool]]:
+    """Return the inputs that a cube reads, each with the value that it needs."""
+    return [(wire, c == "1") for wire, c in zip(inputs, cube, strict=True) if c != "-"]
 
 
 def covered(cubes: Sequence[str], width: int) -> Flat:

@@ -5,6 +5,7 @@ from .errors import CircuitError
 NEURONS = 4_000_000
 WIRES = 20_000_000
 PORTS = 4_000_000
+PREFIX = 200  # characters that deep subcircuits put before a name; more is cut, not refused
 WEIGHT = 1e100  # with VALUE, keeps every weighted sum finite
 VALUE = 1e30
 TABLE_ROWS = 2**24

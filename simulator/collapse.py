@@ -8,7 +8,7 @@ import numpy as np
 from ..composer import Circuit
 from ..composer.order import needed_first
 from ..logic import limits
-from ..logic.covers import as_cubes, as_matrix, irredundant
+from ..logic.covers import as_cubes, as_matrix, irredundant, literals
 from .extraction import flat_tables, true_logic
 
 _Cube = tuple[int, int]  # the inputs that must be 1 and those that must be 0, as bits
@@ -31,20 +31,16 @@ def collapsed(circuit: Circuit, ports: Circuit, value: bool) -> list[Sequence[st
 def _multiplied_out(circuit: Circuit, value: bool) -> list[list[str]]:
     logic, width = true_logic(circuit), len(circuit.inputs)
 
-    def literals(signal: int, wanted: bool) -> list[list[tuple[int, bool]]]:
+    def conditions(signal: int, wanted: bool) -> list[list[tuple[int, bool]]]:
         """Per cube of a node: what makes the cube true if `wanted` is its value, else false."""
         (cubes, on_cubes), sources = logic.nodes[signal - width]
         return [
-            [
-                (s, (c == "1") == (wanted == on_cubes))
-                for s, c in zip(sources, cube, strict=True)
-                if c != "-"
-            ]
+            [(s, high == (wanted == on_cubes)) for s, high in literals(cube, sources)]
             for cube in cubes
         ]
 
     def needs(goal: tuple[int, bool]) -> list[tuple[int, bool]]:
-        return [] if goal[0] < width else [need for cube in literals(*goal) for need in cube]
+        return [] if goal[0] < width else [need for cube in conditions(*goal) for need in cube]
 
     found: dict[tuple[int, bool], list[_Cube]] = {}
     held = 0
@@ -53,7 +49,7 @@ def _multiplied_out(circuit: Circuit, value: bool) -> list[list[str]]:
         if signal < width:
             found[goal] = [(1 << signal, 0) if wanted else (0, 1 << signal)]
             continue
-        parts = [[found[need] for need in cube] for cube in literals(*goal)]
+        parts = [[found[need] for need in cube] for cube in conditions(*goal)]
         if wanted == logic.nodes[signal - width].cover.value:
             found[goal] = _any([_all(cube) for cube in parts])
         else:
