@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 ORDER = ["logic", "gates", "circuits", "composer", "simulator", "formats", "training", "plots"]
+ORDER.append("commands")
 
 
 @pytest.mark.parametrize("package", ORDER)

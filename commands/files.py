@@ -1,0 +1,82 @@
+"""list, show, convert and schema."""
+
+import json
+from collections.abc import Sequence
+
+import click
+
+from .. import formats
+from ..composer.description import describe, summary
+from ..formats.listing import catalogue, catalogue_text
+from ..formats.registry import writer_for
+from .options import circuit_options, load_circuit, output_options, outputs_option
+from .printing import REPORTS, report, write
+
+
+@click.command("list")
+@output_options(*REPORTS)
+def list_(format: str | None, output: str | None) -> None:
+    """List gates, circuits, generators and file formats.
+
+    \b
+    Examples:
+      thetagate list
+      thetagate list --format json
+    """
+    report(catalogue_text, catalogue, format, output)
+
+
+@click.command()
+@circuit_options
+@outputs_option
+@click.option("--theta", is_flag=True, help="Show the Θ matrices, bias column first.")
+@output_options(*REPORTS)
+def show(
+    theta: bool,
+    format: str | None,
+    output: str | None,
+    circuit: str,
+    scale: float | None,
+    inputs: str | None,
+    outputs: Sequence[str],
+) -> None:
+    """Show a circuit's ports, size, depth and weights.
+
+    \b
+    Examples:
+      thetagate show full_adder
+      thetagate show xnor --theta
+    """
+    loaded = load_circuit(circuit, scale, inputs, outputs, output)
+    report(lambda: describe(loaded, theta), lambda: summary(loaded, theta), format, output)
+
+
+@click.command()
+@circuit_options
+@outputs_option
+@click.option("-o", "--output", required=True, metavar="FILE", help="Its suffix names the format.")
+def convert(
+    output: str, circuit: str, scale: float | None, inputs: str | None, outputs: Sequence[str]
+) -> None:
+    """Write a circuit in another format. `thetagate list` shows them all.
+
+    \b
+    Examples:
+      thetagate convert full_adder -o adder.blif
+      thetagate convert adder.blif -o adder.npz
+      thetagate convert "a ^ b" -o xor.csv
+    """
+    writer_for(output)
+    formats.save(load_circuit(circuit, scale, inputs, outputs, output), output)
+
+
+@click.command()
+@click.option("-o", "--output", metavar="FILE", help="Write to a file.")
+def schema(output: str | None) -> None:
+    """Print the JSON Schema of circuit files, for editors.
+
+    \b
+    Example:
+      thetagate schema -o circuit.schema.json
+    """
+    write([json.dumps(formats.schema(), indent=2), "\n"], output)

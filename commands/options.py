@@ -1,0 +1,89 @@
+"""Options that several commands share."""
+
+import gc
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .. import formats
+from ..composer import Circuit
+from ..formats.files import check_destination
+from ..formats.resolve import collector_paused
+from ..logic import CircuitError
+from ..logic.ports import split_names
+
+
+def stacked(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def decorate(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def output_options(*choices: str) -> Callable[[Any], Any]:
+    return stacked(
+        click.option(
+            "--format",
+            type=click.Choice(choices, case_sensitive=False),
+            help="By default text, or what the suffix of -o says.",
+        ),
+        click.option("-o", "--output", metavar="FILE", help="Write to a file."),
+    )
+
+
+circuit_options = stacked(
+    click.argument("circuit"),
+    click.option("--scale", type=float, metavar="C", help="Multiply every weight and bias by C."),
+    click.option(
+        "--inputs",
+        metavar="A,B",
+        help="A CSV table's input columns, or the order of an expression's.",
+    ),
+)
+
+
+outputs_option = click.option(
+    "--outputs", multiple=True, metavar="A,B", help="A CSV table's output columns."
+)
+
+
+def load_circuit(
+    circuit: str,
+    scale: float | None,
+    inputs: str | None,
+    outputs: Sequence[str],
+    *writes: str | None,
+) -> Circuit:
+    """Load a circuit, and make sure that the command `writes` none of its files."""
+    check_writes(writes, [circuit])
+    with collector_paused():
+        columns = [name for names in outputs for name in split_names(names)]
+        loaded = formats.load(circuit, inputs, columns)
+        check_writes(writes, loaded.files)
+        loaded = loaded if scale is None else loaded.scaled(scale)
+        gc.freeze()  # the graph lives until the command ends, so it need never be scanned
+    return loaded
+
+
+def check_writes(writes: Iterable[str | None], reads: Sequence[str | Path | None]) -> None:
+    for path in writes:
+        if path not in (None, "-"):
+            check_destination(path, *filter(None, reads))
+
+
+def assignments(texts: Sequence[str]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    lists = (split_names(text) if text.count("=") > 1 else [text] for text in texts)
+    for assignment in chain.from_iterable(lists):
+        name, _, value = assignment.rpartition("=")
+        if not name:
+            raise CircuitError(f"{assignment!r} sets nothing; write NAME=VALUE, as in x1=1")
+        if name in values:
+            raise CircuitError(f"input {name!r} is given twice; remove one")
+        values[name] = value
+    return values

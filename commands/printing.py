@@ -1,0 +1,67 @@
+"""Where a command's results and progress go."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..formats.files import replacing, writing
+from ..formats.registry import FILE_FORMATS
+from ..logic import CircuitError
+
+REPORTS = ("text", "json")
+
+
+_SUFFIXES = {".csv": "csv", ".md": "markdown", ".tex": "latex", ".html": "html", ".json": "json"}
+
+
+def chosen_format(format: str | None, output: str | None, choices: Collection[str]) -> str:
+    suffix = Path(output or "").suffix.lower()
+    if format or _SUFFIXES.get(suffix) in choices:
+        return format or _SUFFIXES[suffix]
+    if suffix in (*_SUFFIXES, *FILE_FORMATS, ".png", ".svg", ".pdf", ".xlsx"):
+        raise CircuitError(
+            f"{output}: this command writes {', '.join(choices)}; choose one with --format, "
+            "or use plot for pictures and convert for circuit files"
+        )
+    return "text"
+
+
+def report(
+    text: Callable[[], str], data: Callable[[], Any], format: str | None, output: str | None
+) -> None:
+    as_json = chosen_format(format, output, REPORTS) == "json"
+    write([json.dumps(data(), ensure_ascii=False) if as_json else text(), "\n"], output)
+
+
+def write(pieces: Iterable[str], output: str | None) -> None:
+    encoded = (piece.encode(errors="backslashreplace") for piece in pieces)
+    if output not in (None, "-"):
+        with replacing(output) as stream:
+            stream.writelines(encoded)
+    else:
+        with writing("standard output"):
+            sys.stdout.buffer.writelines(encoded)
+            sys.stdout.buffer.flush()
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
+    """Show a bar on a terminal, once the work has gone on for a second."""
+    with ExitStack() as stack:
+        bar = click.progressbar(length=1000, label=label, file=sys.stderr)
+        due: list[float] = []
+
+        def update(share: float) -> None:
+            due[:] = due or [time.monotonic() + 1]
+            if sys.stderr.isatty() and time.monotonic() > due[0]:
+                if not bar.entered:
+                    stack.enter_context(bar)
+                bar.update(round(1000 * share) - bar.pos)
+
+        yield update

@@ -1,0 +1,106 @@
+"""table and run."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import click
+
+from .. import formats
+from ..formats.resolve import is_table_file
+from ..logic import CircuitError, Table
+from ..logic.ports import split_names
+from ..logic.render import FORMATS, render
+from ..simulator import Network
+from .options import (
+    assignments,
+    check_writes,
+    circuit_options,
+    load_circuit,
+    output_options,
+    stacked,
+)
+from .printing import chosen_format, write
+
+_column_options = stacked(
+    click.option("--neurons", is_flag=True, help="Add the hidden neurons before the outputs."),
+    click.option("--analog", is_flag=True, help="Print activations in place of bits."),
+    click.option("--buses", is_flag=True, help="Print buses as integers."),
+    click.option("--argmax", is_flag=True, help="Name the strongest output."),
+    click.option(
+        "--outputs",
+        multiple=True,
+        metavar="A,B",
+        help="Only these outputs or buses; a CSV table's output columns.",
+    ),
+    output_options(*FORMATS),
+)
+
+
+@click.command()
+@circuit_options
+@click.option("--set", "fixed", multiple=True, metavar="NAME=VALUE", help="Fix an input or bus.")
+@click.option("--sample", type=click.IntRange(1), metavar="N", help="Only N random rows.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="Chooses the sample.")
+@_column_options
+def table(fixed: Sequence[str], sample: int | None, seed: int, **options: Any) -> None:
+    """Print a truth table.
+
+    \b
+    Examples:
+      thetagate table xnor --neurons --analog
+      thetagate table "a & ~b" --format markdown
+      thetagate table adder:4 --buses --set a=9
+      thetagate table multiplier:32 --buses --sample 5
+    """
+
+    def rows(network: Network, **columns: Any) -> Table:
+        return network.table(fixed=assignments(fixed), sample=sample, seed=seed, **columns)
+
+    _print_table(rows, **options)
+
+
+@click.command()
+@circuit_options
+@click.argument("values", nargs=-1, metavar="[NAME=VALUE]...")
+@click.option("--rows", "file", metavar="FILE", help="Many rows: CSV by column name, or .npy.")
+@_column_options
+def run(values: Sequence[str], file: str | None, **options: Any) -> None:
+    """Run a circuit on one row, or on a file of rows.
+
+    An input takes 0, 1 or any real value, and a bus takes an integer.
+
+    \b
+    Examples:
+      thetagate run xnor x1=0.9 x2=0.8 --analog
+      thetagate run adder:8 a=200 b=0b101 --buses
+      thetagate run classifier motor=1 large=0 --argmax
+      thetagate run multiplier:32 --rows pairs.csv --buses -o products.csv
+    """
+    if file and values:
+        raise CircuitError("give either NAME=VALUE or --rows, not both")
+    check_writes([options["output"]], [file])
+
+    def rows(network: Network, **columns: Any) -> Table:
+        given = formats.read_rows(file, network.inputs) if file else assignments(values)
+        return network.run(given, **columns)
+
+    _print_table(rows, **options)
+
+
+def _print_table(
+    make: Callable[..., Table],
+    circuit: str,
+    scale: float | None,
+    inputs: str | None,
+    outputs: Sequence[str],
+    format: str | None,
+    output: str | None,
+    **columns: bool,
+) -> None:
+    format = chosen_format(format, output, FORMATS)
+    network = Network(
+        load_circuit(circuit, scale, inputs, outputs if is_table_file(circuit) else (), output)
+    )
+    names = [n for o in outputs for n in ([o] if o in network.outputs.position else split_names(o))]
+    result = make(network, outputs=names, **columns)
+    write(render(result.columns, result.blocks(), format), output)
