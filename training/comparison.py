@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +13,8 @@ from ..logic.errors import counted
 from ..simulator import Network
 from .examples import Examples
 from .report import report
+from .runs import Runs
 from .settings import DIVERGED, Settings
-
-if TYPE_CHECKING:
-    from .trainer import Runs
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class Result:
     architecture: str
     title: str
     template: Circuit
-    each: "Runs"
+    each: Runs
 
     @property
     def runs(self) -> int:
@@ -56,7 +54,7 @@ class Result:
         return self.run(int(np.lexsort((self.each.losses, ~self.each.solved))[0]))
 
     def run(self, number: int) -> Run:
-        solved, epochs, loss, parameters = (values[number] for values in self.each)
+        solved, epochs, loss, parameters = (values[number] for values in self.each[1:5])
         circuit = self.template.with_parameters(parameters)
         outcome = "solved after" if solved else "NOT solved after"
         outcome = "NOT solved: diverged within" if np.abs(parameters).max() >= DIVERGED else outcome

@@ -1,7 +1,7 @@
 """Drive the kernel: pack runs into groups, and pack them closer as they finish."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from concurrent.futures import Executor
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,20 +11,13 @@ from ..simulator.jit import WORKERS, aligned, in_parallel
 from ..simulator.simd import REGISTER
 from . import kernel
 from .examples import Examples
+from .runs import KEPT_CURVES, Interrupted, Runs, curve_epochs
 from .settings import DIVERGED, Settings
 
 _TASK_WORK = 2**24  # epochs × blocks × parameters: about 50 ms
+_BATCH = 1024  # runs
 _THREAD_WORK = 2**18  # below this, starting threads costs more than they save
 _OPTIMIZERS = {"rprop": kernel.RPROP, "gd": kernel.GD, "adam": kernel.ADAM}
-
-
-class Runs(NamedTuple):
-    """What became of each run."""
-
-    solved: NDArray[np.bool_]
-    epochs: NDArray[np.int64]
-    losses: NDArray[np.float64]
-    parameters: NDArray[np.floating]  # (runs, weights then biases)
 
 
 class Trainer:
@@ -49,44 +42,60 @@ class Trainer:
         )
         self._epoch_work = (len(self.problem.rows) + 1) * (self.count + self.wiring.inputs + 8)
 
-    def train(self, progress: Callable[[float], None]) -> Runs:
-        """Train every run, telling `progress` the share that is done."""
-        runs, last = self.settings.runs, self.settings.epochs
-        parameters, solved_at = self.settings.first_weights(self.wiring), np.full(runs, -1)
+    def train(self, progress: Callable[[float], None], executor: Executor | None = None) -> Runs:
+        """Train every run, telling `progress` the share that is done. Ctrl-C raises Interrupted."""
+        first, parts = self.settings.first_weights(self.wiring), []
+        batches = np.split(first, range(_BATCH, len(first), _BATCH))
+        try:
+            for part in (executor.map if executor else map)(self._train, batches):
+                parts.append(part)
+                progress(len(parts) / len(batches))
+        except KeyboardInterrupt:
+            raise Interrupted(self._join(parts or [self._train(first[:0])])) from None
+        return self._join(parts)
+
+    def _join(self, parts: list[tuple[NDArray, ...]]) -> Runs:
+        solved, epochs, losses, parameters, curves = map(np.concatenate, zip(*parts, strict=True))
+        points, numbers = curve_epochs(self.settings.epochs), np.arange(len(solved))
+        return Runs(numbers, solved, epochs, losses, parameters, points, curves[:KEPT_CURVES])
+
+    def _train(self, parameters: NDArray) -> tuple[NDArray, ...]:
+        runs, last = len(parameters), self.settings.epochs
+        solved_at, points = np.full(runs, -1), curve_epochs(last)
+        curves = np.full((min(runs, KEPT_CURVES), len(points)), np.nan)
         memory = np.zeros((runs, 2 * self.count), self.dtype)
         if self.settings.optimizer == "rprop":
             memory[:, self.count :] = self.settings.rate
         active, epoch = np.arange(runs), 0
-        while len(active) and epoch < last:
+        for point, stop in enumerate(points):
+            if not len(active):
+                break
             states, marks = self._pack(parameters[active], memory, solved_at[active])
-            running = len(active)
-            while epoch < last and running > 0.8 * len(active):
-                epochs = max(1, min(16 + epoch // 2, _TASK_WORK // self._epoch_work, last - epoch))
-                self._advance(states, marks, np.empty((0, self.lanes)), epoch, epoch + epochs)
-                epoch, running = epoch + epochs, int((marks < 0).sum())
-                progress(epoch / last)
+            self._advance(states, marks, np.empty((0, self.lanes)), epoch, int(stop))
+            epoch = int(stop)
             unpacked = states.reshape(len(states), -1, self.lanes).swapaxes(1, 2)
             unpacked = unpacked.reshape(-1, 3 * self.count)[: len(active)]
             parameters[active] = unpacked[:, : self.count]
             solved_at[active] = marks.ravel()[: len(active)]
             memory = unpacked[solved_at[active] < 0, self.count :]
             active = active[solved_at[active] < 0]
-        progress(1.0)
-        return self._measure(parameters, solved_at, last)
+            kept = active[active < KEPT_CURVES]
+            curves[kept, point] = self._measure(parameters[kept], solved_at[kept], epoch)[2]
+        return *self._measure(parameters, solved_at, last), curves
 
     def own_loss(self) -> float:
         """Return the loss with the weights that the network came with."""
         parameters = self.wiring.parameters().clip(-1e30, 1e30)[None]
-        return float(self._measure(parameters, np.array([-1]), 0).losses[0])
+        return float(self._measure(parameters, np.array([-1]), 0)[2][0])
 
-    def _measure(self, parameters: NDArray, solved_at: NDArray, epoch: int) -> Runs:
+    def _measure(self, parameters: NDArray, solved_at: NDArray, epoch: int) -> tuple[NDArray, ...]:
         """Judge runs as they stand at `epoch`."""
         states, marks = self._pack(parameters, 0, solved_at)
         losses, runs = np.zeros(marks.shape), len(parameters)
         self._advance(states, marks, losses, epoch, epoch + 1)
         solved_at = marks.ravel()[:runs]
         solved = (solved_at >= 0) & (np.abs(parameters).max(axis=1, initial=0) < DIVERGED)
-        return Runs(solved, np.where(solved, solved_at, epoch), losses.ravel()[:runs], parameters)
+        return solved, np.where(solved, solved_at, epoch), losses.ravel()[:runs], parameters
 
     def _in_blocks(self, values: NDArray) -> NDArray:
         padded = np.pad(values, ((0, -len(values) % kernel.ROWS), (0, 0)))
@@ -109,7 +118,7 @@ class Trainer:
     def _advance(
         self, states: NDArray, marks: NDArray, losses: NDArray, first: int, last: int
     ) -> None:
-        work = self._epoch_work * (last - first)
+        work = self._epoch_work * max(1, last - first)
         threads = WORKERS if work * len(states) > _THREAD_WORK else 1
         step = max(1, min(_TASK_WORK // work, -(-len(states) // threads)))
         signals, block = self.wiring.inputs + len(self.wiring.biases), kernel.ROWS * self.lanes
