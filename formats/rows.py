@@ -1,6 +1,6 @@
 """Read rows of inputs from a CSV or .npy file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
@@ -46,7 +46,7 @@ def _read_npy(path: Path, inputs: Ports) -> NDArray:
     return rows
 
 
-def _header(cells: list[str], inputs: Ports) -> dict[int, str]:
+def named_columns(cells: list[str], inputs: Ports) -> dict[int, str]:
     """Return the input, bus or range that each column names, for those that name one."""
     known = {*inputs, *inputs.buses, *inputs.ranges()}
     by_case = {name.casefold(): name for name in known}
@@ -68,7 +68,7 @@ def _find_header(lines: list[str], inputs: Ports) -> tuple[str, int]:
     best = (0, ",", 0)
     for separator in SEPARATORS:
         for number, (_, cells) in enumerate(top_records(lines, separator)):
-            if (score := len(set(_header(cells, inputs).values()))) > best[0]:
+            if (score := len(set(named_columns(cells, inputs).values()))) > best[0]:
                 best = (score, separator, number)
     if not best[0]:
         raise CircuitError(
@@ -82,7 +82,18 @@ def _read_csv(lines: list[str], inputs: Ports) -> NDArray:
     separator, skipped = _find_header(lines, inputs)
     remaining = islice(records(lines, separator), skipped, None)
     line, header = next(remaining)
-    named = _header(header, inputs)
+    return read_columns(remaining, separator, line, header, named_columns(header, inputs), inputs)
+
+
+def read_columns(
+    remaining: Iterator[tuple[int, list[str]]],
+    separator: str,
+    line: int,
+    header: list[str],
+    named: dict[int, str],
+    inputs: Ports,
+) -> NDArray:
+    """Read the `named` columns of the records that follow the `header` on `line`."""
     with located(f"line {line}"):
         places = positions(inputs, named.values(), complete=True)
     real = lru_cache(4096)(partial(parse_real, decimal_comma=separator == ";"))
