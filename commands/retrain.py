@@ -1,15 +1,19 @@
 """retrain."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import click
 
 from .. import formats, training
 from ..formats.registry import writer_for
-from ..logic.errors import notices
+from ..formats.resolve import is_table_file
+from ..logic.errors import counted, notices
 from ..logic.ports import split_names
 from ..training import settings
+from ..training.cluster import cluster
+from ..training.comparison import check_folder
 from .options import check_writes, circuit_options, load_circuit, output_options, outputs_option
 from .printing import REPORTS, chosen_format, progress_bar, report
 
@@ -19,7 +23,8 @@ def _setting(name: str, kind: Any, text: str, by: dict[str, float] | None = None
     default = (training.retrain.__kwdefaults__ or {})[name.replace("-", "_")]
     shown = ", ".join(f"{key} {value:g}" for key, value in by.items()) if by else True
     kind = kind if isinstance(kind, type) else click.Choice(list(kind), case_sensitive=False)
-    return click.option(f"--{name}", type=kind, default=default, show_default=shown, help=text)
+    how: Any = {"multiple": True} if name in ("rate", "init-scale") else {"default": default}
+    return click.option(f"--{name}", type=kind, show_default=shown, help=text, **how)
 
 
 @click.command()
@@ -29,11 +34,15 @@ def _setting(name: str, kind: Any, text: str, by: dict[str, float] | None = None
 @_setting("seed", int, "Chooses the random weights, and the sample.")
 @_setting("epochs", int, "When to give up.")
 @_setting("optimizer", settings.RATES, "How to adjust the weights.")
-@_setting("rate", float, "The learning rate; for rprop, the first step.", settings.RATES)
+@_setting(
+    "rate", float, "The learning rate, or rprop's first step. Repeat it to compare.", settings.RATES
+)
 @_setting("momentum", float, "For gd, and as β1 for adam.", settings.MOMENTA)
 @_setting("loss", settings.LOSSES, "Cross-entropy, or half the squared error.")
 @_setting("init", settings.INIT_SCALES, "The first weights; keep takes the circuit's own.")
-@_setting("init-scale", float, "Their deviation or bound.", settings.INIT_SCALES)
+@_setting(
+    "init-scale", float, "Their deviation or bound. Repeat it to compare.", settings.INIT_SCALES
+)
 @_setting("tolerance", float, "A run has solved once every output is this near its target.")
 @_setting("dtype", settings.DTYPES, "The precision of training.")
 @click.option(
@@ -48,11 +57,24 @@ def _setting(name: str, kind: Any, text: str, by: dict[str, float] | None = None
     metavar="N,N",
     help="Train dense hidden layers of these widths; 0 for none. Repeat it to compare.",
 )
-@click.option("--target", metavar="CIRCUIT", help="Learn another circuit's table.")
+@click.option(
+    "--target",
+    metavar="CIRCUIT",
+    help="Learn another circuit's table, or a CSV file of inputs and 0/1 labels.",
+)
 @click.option("--sample", type=click.IntRange(1), metavar="N", help="Train on N random rows.")
+@click.option(
+    "--holdout",
+    type=float,
+    default=0.0,
+    metavar="SHARE",
+    help="Keep this share of the rows, such as 0.25, out of training, and test on it.",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Train on the workers of a Dask cluster.")
 @click.option(
     "--save", metavar="FILE", help="Write the best run, in any format that convert writes."
 )
+@click.option("--save-all", metavar="DIR", help="Write every run to this folder, as JSON.")
 @output_options(*REPORTS)
 def retrain(
     circuit: str,
@@ -60,7 +82,9 @@ def retrain(
     outputs: Sequence[str],
     hidden: Sequence[str],
     target: str | None,
+    scheduler: str | None,
     save: str | None,
+    save_all: str | None,
     format: str | None,
     output: str | None,
     **options: Any,
@@ -68,27 +92,50 @@ def retrain(
     """Train from random weights, and compare with the hand-set ones.
 
     Without --wiring or --hidden, it trains the circuit's own wiring and then one wide layer.
+    Ctrl-C reports the runs that have finished.
 
     \b
     Examples:
       thetagate retrain xnor
       thetagate retrain xor --hidden 0 --hidden 2 --hidden 4 --runs 1000
       thetagate retrain full_adder --optimizer adam --save learned.json
+      thetagate retrain xor --hidden 2 --optimizer gd --rate 1 --rate 4 --save-all runs
+      thetagate retrain majority:5 --hidden 0 --hidden 8 --holdout 0.25
     """
     if save:
         writer_for(save)
+    if save_all:
+        check_folder(save_all)
+    writes = [output, save]
     check_writes([output], [save])
+    check_writes(writes, [target, save_all])
     chosen_format(format, output, REPORTS)
     widths = [[int(n) if n.isdecimal() else n for n in split_names(layers)] for layers in hidden]
-    with progress_bar("Training") as progress:
-        comparison = training.retrain(
-            load_circuit(circuit, None, inputs, outputs, output, save),
-            target=None if target is None else load_circuit(target, None, None, (), output, save),
-            hidden=widths,  # pyright: ignore[reportArgumentType]
-            progress=progress,
-            **options,
-        )
+    loaded = load_circuit(circuit, None, inputs, outputs, *writes)
+    is_circuit = target is not None and not is_table_file(target)
+    lesson = load_circuit(target, None, None, (), *writes) if target and is_circuit else target
+    workers, stopped = nullcontext() if scheduler is None else cluster(scheduler), None
+    try:
+        with workers as executor, progress_bar("Training") as progress:
+            comparison = training.retrain(
+                loaded,
+                target=lesson,
+                hidden=widths,  # pyright: ignore[reportArgumentType]
+                executor=executor,
+                progress=progress,
+                **options,
+            )
+    except training.Interrupted as interruption:
+        if interruption.comparison is None:
+            raise
+        comparison, stopped = interruption.comparison, interruption
     if save:
         formats.save(comparison.learned, save)
         notices.info("Saved %s. %s.", save, comparison.learned.description)
+    if save_all:
+        notices.info(
+            "Saved %s in %s.", counted(len(comparison.save_all(save_all)), "run"), save_all
+        )
     report(comparison.__repr__, comparison.to_dict, format, output)
+    if stopped:
+        raise stopped

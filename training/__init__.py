@@ -1,6 +1,7 @@
-"""Train networks from random weights, and compare them with the hand-set one."""
+"""Train networks from random weights, compare them with the hand-set one, and explain them."""
 
-from .comparison import Comparison, Result, Run
+from .comparison import Comparison, Interrupted
+from .result import Result, Run
 from .retrain import retrain
 
-__all__ = ["Comparison", "Result", "Run", "retrain"]
+__all__ = ["Comparison", "Interrupted", "Result", "Run", "retrain"]

@@ -1,83 +1,51 @@
 """What training found, as data."""
 
-from dataclasses import asdict, dataclass
-from functools import cached_property
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..composer import Circuit
-from ..composer.description import neuron_records
-from ..logic.errors import counted
+from ..formats import save
+from ..formats.files import FilePath, check_destination, writing
+from ..logic import CircuitError
 from ..simulator import Network
+from .document import as_html, as_text
 from .examples import Examples
+from .records import record
 from .report import report
-from .runs import Runs
-from .settings import DIVERGED, Settings
+from .result import Result
+from .settings import Settings
 
 
-@dataclass(frozen=True)
-class Run:
-    number: int
-    solved: bool
-    epochs: int
-    loss: float
-    circuit: Circuit  # with the learned weights
-
-
-@dataclass(frozen=True, repr=False)
-class Result:
-    """The runs of one architecture."""
-
-    architecture: str
-    title: str
-    template: Circuit
-    each: Runs
-
-    @property
-    def runs(self) -> int:
-        return len(self.each.solved)
-
-    @property
-    def solved(self) -> int:
-        return int(self.each.solved.sum())
-
-    @property
-    def median_epochs(self) -> float | None:
-        """Over the runs that solved."""
-        return float(np.median(self.each.epochs[self.each.solved])) if self.solved else None
-
-    @cached_property
-    def best(self) -> Run:
-        """The solved run with the lowest loss, else the run with the lowest loss."""
-        return self.run(int(np.lexsort((self.each.losses, ~self.each.solved))[0]))
-
-    def run(self, number: int) -> Run:
-        solved, epochs, loss, parameters = (values[number] for values in self.each[1:5])
-        circuit = self.template.with_parameters(parameters)
-        outcome = "solved after" if solved else "NOT solved after"
-        outcome = "NOT solved: diverged within" if np.abs(parameters).max() >= DIVERGED else outcome
-        circuit.name += " (learned)"
-        circuit.description = (
-            f"Run {number} on {self.title}: {outcome} {counted(epochs, 'epoch')}, loss {loss:.6g}"
-        )
-        return Run(number, bool(solved), int(epochs), float(loss), circuit)
-
-    def __repr__(self) -> str:
-        return f"<Result {self.architecture}: {self.solved} of {self.runs} solved>"
-
-
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Comparison:
     """A hand-set circuit, and what training made of the same table. Print it for a report."""
 
     circuit: Circuit
     target: str
-    examples: Examples
-    settings: Settings
+    examples: Examples  # the rows that were trained on
+    held_out: Examples | None
+    settings: Settings  # in a sweep, with the first of each value
     hand_set_loss: float
     results: list[Result]
+    planned: int  # runs in all, of which Ctrl-C may have left some undone
+    files: list[Path]  # those that it was read from
+
+    @property
+    def interrupted(self) -> bool:
+        return sum(result.runs for result in self.results) < self.planned
+
+    @property
+    def swept(self) -> list[str]:
+        """The settings in which the results differ."""
+        values = {
+            name: {getattr(result.settings, name) for result in self.results}
+            for name in ("rate", "init_scale")
+        }
+        return [name for name in values if len(values[name]) > 1]
 
     @property
     def chosen(self) -> Result:
@@ -90,40 +58,49 @@ class Comparison:
         """The chosen architecture's best run. Its description says whether it solved."""
         return self.chosen.best.circuit
 
-    def outputs(self, circuit: Circuit) -> NDArray[np.floating]:
-        """Return a network's activations on the training rows."""
-        return Network(circuit).forward(self.examples.rows)
+    def outputs(self, circuit: Circuit, rows: NDArray | None = None) -> NDArray[np.floating]:
+        """Return a network's activations on `rows`, by default those that were trained on."""
+        network = self.chosen.hand_set if circuit is self.circuit else Network(circuit)
+        return network.forward(self.examples.rows if rows is None else rows)
+
+    def save_all(self, folder: FilePath) -> list[Path]:
+        """Write each run to a file such as `hidden-16-8_007.json`, making the folder if need be."""
+        check_folder(folder)
+        digits, runs = len(str(self.settings.runs - 1)), {}
+        for result in self.results:
+            stem = result.architecture.replace(" ", "-").replace(",", "-")
+            for name in self.swept:
+                stem += f"_{name.replace('_', '-')}-{getattr(result.settings, name)}"
+            for number in range(result.runs):
+                runs[Path(folder, f"{stem}_{number:0{digits}}.json")] = result, number
+        with writing(folder):
+            Path(folder).mkdir(parents=True, exist_ok=True)
+            for path in runs.keys() & set(Path(folder).iterdir()):
+                check_destination(path, *self.files)
+        for path, (result, number) in runs.items():
+            save(result.run(number).circuit, path)
+        return list(runs)
 
     def to_dict(self) -> dict[str, Any]:
-        rows, targets, care = self.examples
-        return {
-            "circuit": self.circuit.name,
-            "settings": asdict(self.settings),
-            "inputs": list(self.circuit.inputs),
-            "outputs": list(self.circuit.outputs),
-            "rows": rows.tolist(),
-            "targets": np.where(care, targets, np.array(None)).tolist(),
-            "hand_set": self._network(self.circuit, self.hand_set_loss),
-            "results": [
-                {
-                    "architecture": result.architecture,
-                    "runs": result.runs,
-                    "solved": result.solved,
-                    "median_epochs": result.median_epochs,
-                    "best": {
-                        "run": result.best.number,
-                        "solved": result.best.solved,
-                        "epochs": result.best.epochs,
-                        **self._network(result.best.circuit, result.best.loss),
-                    },
-                }
-                for result in self.results
-            ],
-        }
-
-    def _network(self, circuit: Circuit, loss: float) -> dict[str, Any]:
-        outputs = self.outputs(circuit).tolist()
-        return {"loss": loss, "outputs": outputs, "neurons": neuron_records(circuit)}
+        return record(self)
 
     def __repr__(self) -> str:
-        return report(self)
+        return as_text(report(self))
+
+    def _repr_html_(self) -> str:
+        return as_html(report(self))
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during `retrain`. `comparison` has the runs that had finished, or is None."""
+
+    def __init__(self, comparison: Comparison | None) -> None:
+        super().__init__()
+        self.comparison = comparison
+
+
+def check_folder(folder: FilePath) -> None:
+    with writing(folder):
+        nearest = next(path for path in [Path(folder), *Path(folder).parents] if path.exists())
+        if not nearest.is_dir():
+            raise CircuitError(f"{nearest} is a file; name a folder for the runs")

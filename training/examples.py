@@ -1,8 +1,10 @@
 """What a network is to learn."""
 
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..composer import Circuit
 from ..logic import CircuitError
@@ -13,27 +15,57 @@ from ..simulator import Network
 
 
 class Examples(NamedTuple):
-    rows: Bits  # (rows, inputs)
+    rows: NDArray  # (rows, inputs): uint8 if they are all bits
     targets: Bits  # (rows, outputs)
     care: Bits  # like targets, and 0 where an output does not matter
 
+    @property
+    def are_bits(self) -> bool:
+        return self.rows.dtype == np.uint8
 
-def examples(circuit: Circuit, target: Circuit, rows: Bits) -> Examples:
-    """Take the target's outputs on the circuit's `rows`, leaving out rows that do not matter."""
+    def take(self, chosen: NDArray) -> "Examples":
+        return Examples(*(values[chosen] for values in self))
+
+    def right(self, z: NDArray) -> NDArray[np.bool_]:
+        """Given z as (..., outputs, rows), say on which rows every output reads as its target."""
+        return (((z >= 0) == self.targets.T) | (self.care.T == 0)).all(axis=-2)
+
+    def split(self, holdout: float, seed: int) -> "tuple[Examples, Examples | None]":
+        """Return rows to train on, and a random share `holdout` that training will not see."""
+        if not holdout:
+            return self, None
+        if (count := len(self.rows)) < 2:
+            raise CircuitError("there is only one row, so none can be held out; remove --holdout")
+        held = min(max(round(holdout * count), 1), count - 1)
+        hidden = np.random.default_rng([seed, 1]).permutation(count) < held
+        return self.take(~hidden), self.take(hidden)
+
+
+def check_holdout(holdout: float) -> None:
+    if not (isinstance(holdout, Real) and 0 <= holdout < 1):
+        raise CircuitError(f"--holdout is {holdout}; give a share of the rows below 1, as in 0.25")
+
+
+def examples(circuit: Circuit, target: Circuit, rows: Bits, network: Network) -> Examples:
+    """Take the outputs of `target`, lowered to `network`, on the circuit's `rows`.
+
+    Rows that do not matter are left out.
+    """
     with located(f"target {target.name}"):
-        inputs, outputs = _port_orders(circuit, target)
+        inputs = np.argsort(match_ports(circuit.inputs, target.inputs, "inputs"))
+        outputs = match_ports(circuit.outputs, target.outputs, "outputs")
     theirs = rows[:, inputs]
-    targets = Network(target).bits(theirs)[:, outputs]
-    if target.care is None:
-        return Examples(rows, targets, np.ones_like(targets))
-    care_inputs, care_outputs = _port_orders(target, target.care)
-    care = Network(target.care).bits(theirs[:, care_inputs])[:, care_outputs][:, outputs]
-    if not (kept := care.any(axis=1)).any():
+    data = Examples(rows, network.bits(theirs)[:, outputs], cares(target, theirs)[:, outputs])
+    if not len(kept := np.flatnonzero(data.care.any(axis=1))):
         raise CircuitError('there is nothing to learn: "care" is 0 on every row')
-    return Examples(rows[kept], targets[kept], care[kept])
+    return data.take(kept)
 
 
-def _port_orders(ours: Circuit, theirs: Circuit) -> tuple[list[int], list[int]]:
-    """Return the columns that turn our rows into theirs, and their results into ours."""
-    inputs = match_ports(ours.inputs, theirs.inputs, "inputs")
-    return np.argsort(inputs).tolist(), match_ports(ours.outputs, theirs.outputs, "outputs")
+def cares(circuit: Circuit, rows: Bits) -> Bits:
+    """Return shape (rows, outputs), with 0 for each don't-care."""
+    if (care := circuit.care) is None:
+        return np.ones((len(rows), len(circuit.outputs)), np.uint8)
+    inputs = np.argsort(match_ports(circuit.inputs, care.inputs, "inputs"))
+    return Network(care).bits(rows[:, inputs])[
+        :, match_ports(circuit.outputs, care.outputs, "outputs")
+    ]

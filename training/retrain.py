@@ -1,6 +1,10 @@
 """Train a circuit's table again from random weights."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import product
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -10,13 +14,18 @@ from ..formats import load
 from ..formats.files import FilePath
 from ..logic import CircuitError, limits
 from ..logic.errors import notices
-from ..logic.rows import Rows
 from ..simulator import Network
 from . import architectures
+from . import runs as outcomes
 from .architectures import Architecture
-from .comparison import Comparison, Result
-from .examples import examples
+from .comparison import Comparison, Interrupted
+from .examples import check_holdout
+from .result import Result
 from .settings import INIT_SCALES, MOMENTA, RATES, Settings
+from .targets import Target, source
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 _LONG_WORK = 2e11  # runs × epochs × rows × weights: a minute or so
 
@@ -29,17 +38,19 @@ def retrain(
     seed: int = 0,
     epochs: int = 5000,
     optimizer: str = "rprop",
-    rate: float | None = None,
+    rate: float | Sequence[float] | None = None,
     momentum: float | None = None,
     loss: str = "bce",
     init: str = "centred",
-    init_scale: float | None = None,
+    init_scale: float | Sequence[float] | None = None,
     tolerance: float = 0.1,
     dtype: DTypeLike = "float32",
     wiring: str | Sequence[str] = (),
     hidden: int | Sequence[int | Sequence[int]] = (),
-    target: Circuit | FilePath | None = None,
+    target: Target | None = None,
     sample: int | None = None,
+    holdout: float = 0,
+    executor: "Executor | None" = None,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Comparison:
     """Train `runs` networks of each architecture on the table of `target`, or of the circuit.
@@ -47,45 +58,78 @@ def retrain(
     `wiring` is "same", "dense" or both. Each entry of `hidden`, such as `[16, 8]`, is the widths
     of a dense network's hidden layers. With neither, it trains "same" and one wide hidden layer.
     `scale` changes the hand-set network, but not the table that is learned.
-    `progress` is told the share of the work that is done. docs/retraining.md has the rest.
+    Lists for `rate` and `init_scale` train each architecture with every pair of values.
+    `progress` is told the share of the work that is done. Ctrl-C raises `Interrupted`, which holds
+    the comparison so far. docs/retraining.md has the rest.
     """
+    rates = _listed(rate) or [RATES.get(optimizer, 1)]
+    scales = _listed(init_scale) or [INIT_SCALES.get(init, 1)]
     settings = Settings(
         runs=runs,
         seed=seed,
         epochs=epochs,
         optimizer=optimizer,
-        rate=RATES.get(optimizer, 1) if rate is None else rate,
+        rate=rates[0],
         momentum=MOMENTA.get(optimizer, 0) if momentum is None else momentum,
         loss=loss,
         init=init,
-        init_scale=INIT_SCALES.get(init, 1) if init_scale is None else init_scale,
+        init_scale=scales[0],
         tolerance=tolerance,
         dtype=dtype if isinstance(dtype, str) else np.dtype(dtype).name,
     )
+    sweep = [replace(settings, rate=r, init_scale=s) for r, s in product(rates, scales)]
+    check_holdout(holdout)
     given = circuit if isinstance(circuit, Circuit) else load(circuit)
-    circuit = (
-        given.copy() if scale is None else given.scaled(scale)
-    )  # the result must not change later
-    wiring = [wiring] if isinstance(wiring, str) else list(wiring)
-    chosen = _architectures(
-        circuit, wiring, list(hidden) if isinstance(hidden, Iterable) else [hidden], init
-    )
-    rows = Rows(len(circuit.inputs), sample=sample, seed=seed)
-    _check_size(circuit, chosen, rows.count, settings)
-    target = given if target is None else target if isinstance(target, Circuit) else load(target)
-    data = examples(circuit, target, rows[:])
+    # A copy either way, so that the result does not change when the caller's circuit does.
+    circuit = given.copy() if scale is None else given.scaled(scale)
+    chosen = _architectures(circuit, _listed(wiring), _listed(hidden), init)
+    lowered, own = cache(Network), circuit if scale is None else given
+    lesson = source(circuit, own if target is None else target, sample, seed, lowered)
+    _check_size(circuit, chosen, lesson.rows, settings, len(sweep))
+    data, held_out = lesson.make().split(holdout, seed)
 
     from .trainer import Trainer  # imports Numba, which the checks above should not wait for
 
+    hand_set, count = lowered(circuit), len(chosen) * len(sweep)
+    own_loss = Trainer(hand_set, data, settings).own_loss()
     results: list[Result] = []
-    for architecture in chosen:
-        template = architecture.build()
-        template.care = given.care if target is given else None
-        trainer = Trainer(Network(template), data, settings)
-        each = trainer.train(lambda share: progress((len(results) + share) / len(chosen)))
-        results.append(Result(architecture.name, architecture.title, template, each))
-    hand_set_loss = Trainer(Network(circuit), data, settings).own_loss()
-    return Comparison(circuit, target.name, data, settings, hand_set_loss, results)
+    files, planned = [*given.files, *lesson.files], count * settings.runs
+    comparison = Comparison(
+        circuit, lesson.name, data, held_out, settings, own_loss, results, planned, files
+    )
+
+    def train(architecture: Architecture, template: Circuit, one: Settings) -> None:
+        title = architecture.title + f", rate {one.rate:g}" * (len(rates) > 1)
+        title += f", init scale {one.init_scale:g}" * (len(scales) > 1)
+        network = lowered(template)
+
+        def keep(each: outcomes.Runs) -> None:
+            if len(each.numbers):
+                about = one, network, hand_set, data, held_out
+                results.append(Result(architecture.name, title, template, each, *about))
+
+        trainer = Trainer(network, data, one)
+        try:
+            keep(trainer.train(lambda share: progress((len(results) + share) / count), executor))
+        except outcomes.Interrupted as stopped:
+            keep(stopped.runs)
+            raise
+
+    try:
+        for architecture in chosen:
+            template = architecture.build()
+            template.care = given.care if target is None else None
+            for one in sweep:
+                train(architecture, template, one)
+    except KeyboardInterrupt:
+        raise Interrupted(comparison if results else None) from None
+    return comparison
+
+
+def _listed(values: Any) -> list[Any]:
+    if isinstance(values, Iterable) and not isinstance(values, str):
+        return list(values)
+    return [] if values is None else [values]
 
 
 def _architectures(
@@ -113,7 +157,7 @@ def _architectures(
 
 
 def _check_size(
-    circuit: Circuit, chosen: list[Architecture], rows: int, settings: Settings
+    circuit: Circuit, chosen: list[Architecture], rows: int, settings: Settings, sweep: int
 ) -> None:
     sizes = [architecture.neurons + architecture.wires for architecture in chosen]
     for architecture in chosen:
@@ -121,8 +165,13 @@ def _check_size(
     largest = max(sizes) + len(circuit.inputs)
     most = min(limits.TRAINING_EPOCH // largest, limits.TRAINING_ROWS)
     limits.check(rows, most, "rows", "train on fewer with --sample N")
-    limits.check(settings.runs, limits.TRAINING_WEIGHTS // sum(sizes), "runs", "lower --runs")
-    if settings.runs * settings.epochs * rows * sum(sizes) > _LONG_WORK:
+    limits.check(
+        settings.runs,
+        limits.TRAINING_WEIGHTS // (total := sweep * sum(sizes)),
+        "runs",
+        "lower --runs",
+    )
+    if settings.runs * settings.epochs * rows * total > _LONG_WORK:
         notices.info(
             "This may take minutes or more. Less of --runs, --epochs or --sample is quicker."
         )

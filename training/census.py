@@ -1,0 +1,159 @@
+"""Group solved runs by the circuit that they found.
+
+Two runs found the same circuit if their hidden neurons, read as bits, compute the same set of
+functions of the inputs. Order, negation, repeats and constants make no difference, since the
+weights that follow can make up for each.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..gates import sigmoid
+from ..logic.errors import counted
+from ..logic.rows import Bits, Rows
+from ..simulator import Network
+from .formulas import counter, formula
+from .population import hidden_signals, weighted_sums
+from .runs import Runs
+
+CLEAN = 0.25  # a gate is always nearer than this to 0 or 1, and so nearer to a bit than to a half
+_STEP = 1e12  # weights times this make a neuron a step function
+_WIDEST_NAMED, _MOST_NAMED = 12, 20  # inputs, and circuits in JSON
+
+
+@dataclass(frozen=True)
+class Found:
+    """A circuit, and the runs that found it."""
+
+    runs: list[int] = field(repr=False)
+    count: int
+    clean: int  # the runs in which every neuron is always within CLEAN of a bit
+    hand_set: bool  # are its hidden gates those of the hand-set circuit?
+    _describe: Callable[[int], tuple[list[str], str]] = field(repr=False, compare=False)
+
+    @cached_property
+    def _words(self) -> tuple[list[str], str]:
+        return self._describe(self.runs[0])
+
+    @property
+    def gates(self) -> list[str]:
+        """The hidden functions, in terms of the inputs. With over 12 inputs, none is named."""
+        return self._words[0]
+
+    @property
+    def name(self) -> str:
+        return self._words[1]
+
+
+class Census(NamedTuple):
+    circuits: list[Found]  # the commonest first
+    not_gates: list[int]  # the runs that would change if their neurons were rounded to bits
+    rediscovered: int  # the runs that have all of the hand-set circuit's gates, among any others
+
+    def to_dict(self) -> dict[str, Any]:
+        circuits = [
+            {
+                "circuit": found.name if rank < _MOST_NAMED or found.hand_set else None,
+                "gates": found.gates if rank < _MOST_NAMED or found.hand_set else None,
+                "count": found.count,
+                "clean": found.clean,
+                "hand_set": found.hand_set,
+                "runs": found.runs,
+            }
+            for rank, found in enumerate(self.circuits)
+        ]
+        not_gates = {"count": len(self.not_gates), "runs": self.not_gates}
+        return {"circuits": circuits, "not_gates": not_gates, "rediscovered": self.rediscovered}
+
+
+def census(network: Network, each: Runs, rows: Bits, hand_set: Network) -> Census:
+    """Sort the solved runs of a network by what their neurons do on `rows`."""
+    hidden = hidden_signals(network)
+    signals, solved = np.append(hidden, network.output_signals), each.parameters[each.solved]
+    own = set(_fingerprints(_hidden_bits(hand_set, rows)).tolist()) - {0}
+    groups: defaultdict[frozenset[int], list[int]] = defaultdict(list)
+    numbers, clean, not_gates = iter(each.numbers[each.solved].tolist()), set(), []
+    for z, rounded in zip(
+        weighted_sums(network.wiring, solved, rows, signals),
+        weighted_sums(network.wiring, _STEP * solved.astype(float), rows, signals),
+        strict=True,
+    ):
+        are_gates = ((z >= 0) == (rounded >= 0)).all(axis=(1, 2))
+        are_clean = sigmoid(-np.abs(z).min(axis=(1, 2))) < CLEAN
+        prints = _fingerprints(z[:, : len(hidden)] >= 0)
+        for functions, is_gates, is_clean, number in zip(
+            prints.tolist(), are_gates.tolist(), are_clean.tolist(), numbers, strict=False
+        ):
+            (groups[frozenset(functions) - {0}] if is_gates else not_gates).append(number)
+            if is_clean:
+                clean.add(number)
+    namer = _Namer(network, each.parameters, rows, hand_set)
+    circuits = [
+        Found(runs, len(runs), len(clean.intersection(runs)), functions == own, namer.describe)
+        for functions, runs in sorted(groups.items(), key=lambda item: -len(item[1]))
+    ]
+    rediscovered = sum(len(runs) for functions, runs in groups.items() if functions >= own)
+    return Census(circuits, not_gates, rediscovered)
+
+
+def _hidden_bits(network: Network, rows: Bits) -> NDArray[np.bool_]:
+    return network.z(rows, neurons=True).T[: len(network.hidden)] >= 0
+
+
+def _fingerprints(bits: NDArray[np.bool_]) -> NDArray[np.uint64]:
+    """Hash the last axis. A function and its negation get one number, and a constant gets 0."""
+    keys = np.random.default_rng(0).integers(2**64, size=bits.shape[-1], dtype=np.uint64)
+    return np.einsum("...r,r->...", bits != bits[..., :1], keys)
+
+
+@dataclass(frozen=True)
+class _Namer:
+    network: Network
+    parameters: NDArray
+    rows: Bits
+    hand_set: Network
+
+    def describe(self, run: int) -> tuple[list[str], str]:
+        """Return the gates of a run's hidden neurons, and a name for its whole circuit."""
+        inputs, hidden = self.network.inputs, hidden_signals(self.network)
+        signals = np.append(hidden, self.network.output_signals)
+        bits = self._bits(run, self.rows, signals)
+        prints = _fingerprints(bits[: len(hidden)]).tolist()
+        distinct = {key: neuron for neuron, key in enumerate(prints) if key}
+        if len(inputs) > _WIDEST_NAMED or not distinct:
+            return [], counted(len(distinct), "hidden gate")
+        # Each function is written as the hand-set circuit has it, or else so that it is mostly 0.
+        own = _hidden_bits(self.hand_set, self.rows)
+        theirs = dict(zip(_fingerprints(own).tolist(), own[:, 0], strict=True))
+        tables, gates = self._bits(run, Rows(len(inputs))[:], hidden), {}
+        for key, k in distinct.items():
+            usual = tables[k].mean() > 0.5 or (tables[k].mean() == 0.5 and tables[k, 0])
+            flip = bits[k, 0] != theirs[key] if key in theirs else usual
+            gates[formula(tables[k] ^ flip, inputs)] = bits[k] ^ flip
+        names = sorted(gates)
+        whole = self._nested(names, np.array([gates[name] for name in names]), bits[len(hidden) :])
+        return names, whole or ", ".join(names)
+
+    def _bits(self, run: int, rows: Bits, signals: NDArray[np.intp]) -> NDArray[np.bool_]:
+        return (
+            next(weighted_sums(self.network.wiring, self.parameters[[run]], rows, signals))[0] >= 0
+        )
+
+    def _nested(self, names: list[str], gates: NDArray, outputs: NDArray) -> str | None:
+        """Write `OR(AND(x1, x2), NOR(x1, x2))`, if one output is an AND or an OR of one layer."""
+        if len(outputs) > 1 or self.network.wiring.levels.max() > 2:
+            return None
+        for value in (True, False):
+            patterns = np.unique(gates[:, outputs[0] == value], axis=1)
+            if patterns.shape[1] == 1 and np.array_equal(
+                (gates == patterns).all(axis=0), outputs[0] == value
+            ):
+                terms = list(zip(names, (patterns[:, 0] == value).tolist(), strict=True))
+                return counter(len(names) if value else 1, terms)
+        return None

@@ -1,0 +1,158 @@
+"""Write a Boolean function down: by name where it has one, else as a short formula."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import permutations
+
+import numpy as np
+
+from ..composer.grammar import NAME, WORDS
+from ..gates import Neuron
+from ..gates.boolean import row_sums
+from ..logic.covers import Flat, literals, smaller_cover, width_of
+
+_WIDEST_NEURON, _WIDEST_SUM = 12, 8  # inputs
+_MOST_LITERALS = 16
+
+# Below, a function is an array with an axis per input. Its text has a slot such as {2} for each.
+
+
+def formula(table: Flat, names: Sequence[str]) -> str:
+    """Write the function that has this value on each row of the inputs `names`."""
+    return _of_table(table.tobytes()).format(*map(_quoted, names))
+
+
+def gate_formula(neuron: Neuron, sources: Sequence[str]) -> str:
+    """Write the function that a neuron computes when its own inputs are clean bits."""
+    return _of_neuron(neuron).format(*map(_quoted, sources))
+
+
+def counter(least: int, terms: Sequence[tuple[str, bool]]) -> str:
+    """Name the gate that is 1 when `least` or more of the terms have the value beside them."""
+    if not 0 < least <= len(terms):
+        return f"always {int(least <= 0)}"
+    negative = not any(value for _, value in terms)
+    if least in (1, len(terms)):
+        plain, negated = ("OR", "NAND") if least < len(terms) else ("AND", "NOR")
+        plain, negated = ("BUF", "NOT") if len(terms) == 1 else (plain, negated)
+        if negative:
+            return _call(negated, [text for text, _ in terms])
+        return _call(plain, _signed(terms))
+    return _call("MAJ" if least == len(terms) // 2 + 1 else f"at least {least} of ", _signed(terms))
+
+
+def _quoted(name: str) -> str:
+    return name if re.fullmatch(NAME, name) and name.lower() not in WORDS else f'"{name}"'
+
+
+def _call(gate: str, arguments: Sequence[str]) -> str:
+    return f"{gate}({', '.join(arguments)})"
+
+
+def _signed(terms: Sequence[tuple[str, bool]]) -> list[str]:
+    return [text if value else f"~{text}" for text, value in terms]
+
+
+def _slots(count: int) -> list[str]:
+    return [f"{{{position}}}" for position in range(count)]
+
+
+@lru_cache(maxsize=4096)
+def _of_neuron(neuron: Neuron) -> str:
+    slots = _slots(len(neuron.weights))
+    if len(slots) <= _WIDEST_NEURON:
+        return _of_table((neuron.bias + row_sums(neuron.weights) >= 0).tobytes())
+    # It counts its inputs if the lightest and the heaviest reach the threshold equally soon.
+    terms = [(slot, w > 0) for slot, w in zip(slots, neuron.weights, strict=True) if w]
+    sizes = np.sort([abs(weight) for weight in neuron.weights if weight])
+    lowest = neuron.bias + sum(weight for weight in neuron.weights if weight < 0)
+    most, least = (int((np.cumsum([lowest, *s]) < 0).sum()) for s in (sizes, sizes[::-1]))
+    return counter(least, terms) if least == most else f"a threshold on {len(terms):,} inputs"
+
+
+@lru_cache(maxsize=2048)
+def _of_table(data: bytes) -> str:
+    table = np.frombuffer(data, bool)
+    function, slots = _essential(table.reshape((2,) * width_of(table)), _slots(width_of(table)))
+    return _write(function, slots) or f"a function of {len(slots)} inputs"
+
+
+def _essential(function: Flat, slots: list[str]) -> tuple[Flat, list[str]]:
+    """Drop the inputs that make no difference."""
+    used = [np.diff(function, axis=axis).any() for axis in range(function.ndim)]
+    kept = function[(*(slice(None) if matters else 0 for matters in used), ...)]
+    return kept, [slot for slot, matters in zip(slots, used, strict=True) if matters]
+
+
+def _write(function: Flat, slots: list[str]) -> str | None:
+    """Every input is essential here. Return None if there is nothing short to write."""
+    if not function.any():
+        return counter(1, [])
+    rising = [bool((function.take(1, k) >= function.take(0, k)).all()) for k in range(len(slots))]
+    counts = row_sums([1 if up else -1 for up in rising]) + rising.count(False)
+    table = function.ravel()
+    if np.array_equal(table, counts >= (least := int(counts[table].min()))):
+        return counter(least, list(zip(slots, rising, strict=True)))
+    return (
+        _peeled(function, slots, rising)
+        or _majority(function, slots, rising)
+        or _multiplexer(function, slots)
+        or _sum_of_products(table, slots)
+    )
+
+
+def _part(function: Flat, slots: list[str], fixed: dict[int, bool]) -> tuple[Flat, list[str]]:
+    """Return what is left of a function with some of its inputs, by axis, held at a value."""
+    index = (int(fixed[k]) if k in fixed else slice(None) for k in range(len(slots)))
+    return function[(*index, ...)], [slot for k, slot in enumerate(slots) if k not in fixed]
+
+
+def _peeled(function: Flat, slots: list[str], rising: list[bool]) -> str | None:
+    """Write an AND, OR or XOR of some inputs and a function of the others."""
+    axes = range(len(slots))
+    choices = {
+        "AND": {k: rising[k] for k in axes if not function.take(1 - rising[k], k).any()},
+        "OR": {k: not rising[k] for k in axes if function.take(int(rising[k]), k).all()},
+        "XOR": {k: False for k in axes if np.diff(function, axis=k).all()},
+    }
+    for gate, fixed in choices.items():
+        if fixed:
+            rest, others = _part(function, slots, fixed)
+            if not others:
+                return _call("XNOR" if rest else "XOR", slots)
+            terms = _signed([(slots[k], rising[k] or gate == "XOR") for k in fixed])
+            return (inner := _write(rest, others)) and _call(gate, [*terms, inner])
+    return None
+
+
+def _majority(function: Flat, slots: list[str], rising: list[bool]) -> str | None:
+    """Write a carry: two inputs decide where they agree, and otherwise the rest do."""
+    for j, k in permutations(range(len(slots)), 2):
+        (neither, others), (first, _), (second, _), (both, _) = (
+            _part(function, slots, {j: rising[j] == p, k: rising[k] == q})
+            for q in (False, True)
+            for p in (False, True)
+        )
+        if both.all() and not neither.any() and np.array_equal(first, second):
+            terms = _signed([(slots[j], rising[j]), (slots[k], rising[k])])
+            return (inner := _write(first, others)) and _call("MAJ", [*terms, inner])
+    return None
+
+
+def _multiplexer(function: Flat, slots: list[str]) -> str | None:
+    for order in permutations(range(3)) if len(slots) == 3 else ():
+        if function.transpose(order).ravel().tolist() == [0, 0, 1, 1, 0, 1, 0, 1]:
+            return _call("MUX", [slots[k] for k in order])
+    return None
+
+
+def _sum_of_products(table: Flat, slots: list[str]) -> str | None:
+    if len(slots) > _WIDEST_SUM:
+        return None
+    cubes, value = smaller_cover(table, ~table)
+    products = [_signed(literals(cube, slots)) for cube in cubes]
+    if sum(map(len, products)) > _MOST_LITERALS:
+        return None
+    text = " | ".join(map(" & ".join, products))
+    return text if value else f"~({text})"

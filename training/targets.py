@@ -1,0 +1,96 @@
+"""Turn whatever names a target into examples: a circuit, a table, a file of data or two arrays."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..composer import Circuit
+from ..composer.synthesis import WIDEST_COVER
+from ..formats import load
+from ..formats.files import FilePath
+from ..formats.labelled import header_names, is_labelled, read_labelled
+from ..formats.resolve import is_table_file
+from ..logic import CircuitError
+from ..logic.errors import counted
+from ..logic.rows import Rows, check_values, narrowed
+from ..simulator import Network
+from .examples import Examples, examples
+
+Target = Circuit | FilePath | tuple[ArrayLike, ArrayLike]
+
+
+class Source(NamedTuple):
+    name: str
+    rows: int  # at most
+    make: Callable[[], Examples]  # called only once the size is known to be bearable
+    files: list[Path]  # those that it was read from
+
+
+def source(
+    circuit: Circuit,
+    target: Target,
+    sample: int | None,
+    seed: int,
+    lowered: Callable[[Circuit], Network],
+) -> Source:
+    rows = Rows(len(circuit.inputs), sample=sample, seed=seed)
+    if isinstance(target, tuple):
+        return _of_data("the data", *_checked(circuit, *target), sample, seed, [])
+    if isinstance(target, Circuit):
+        other = target
+    elif not is_table_file(os.fspath(target)):
+        other = load(target)
+    elif data := _labelled(circuit, Path(target)):
+        return _of_data(Path(target).stem, *data, sample, seed, [Path(target)])
+    else:
+        other = load(target, *(header_names(target, p) for p in (circuit.inputs, circuit.outputs)))
+    return Source(
+        other.name,
+        rows.count,
+        lambda: examples(circuit, other, rows[:], lowered(other)),
+        other.files,
+    )
+
+
+def _labelled(circuit: Circuit, path: Path) -> tuple[NDArray, NDArray] | None:
+    """Read a file as rows of data, unless it is a truth table."""
+    if is_labelled(path, circuit.inputs, circuit.outputs):
+        return read_labelled(path, circuit.inputs, circuit.outputs)
+    if len(circuit.inputs) <= WIDEST_COVER:
+        return None
+    try:  # a wide table lists few of its rows, and a sample of them all would miss those
+        return read_labelled(path, circuit.inputs, circuit.outputs)
+    except CircuitError:
+        return None
+
+
+def _checked(circuit: Circuit, rows: ArrayLike, labels: ArrayLike) -> tuple[NDArray, NDArray]:
+    inputs, outputs = len(circuit.inputs), len(circuit.outputs)
+    mistake = CircuitError(
+        f"the target needs rows of {counted(inputs, 'number')} each, "
+        f"and for each row {counted(outputs, 'label')} of 0 or 1"
+    )
+    try:
+        x, y = np.array(rows, float), np.array(labels, float)
+        y = y.reshape(len(x), outputs) if y.ndim == 1 else y
+    except (TypeError, ValueError):
+        raise mistake from None
+    if x.shape[1:] != (inputs,) or y.shape != (len(x), outputs) or not len(x):
+        raise mistake
+    if not np.isin(y, (0, 1)).all():
+        raise mistake
+    check_values(x)
+    return narrowed(x), y.astype(np.uint8)
+
+
+def _of_data(
+    name: str, rows: NDArray, labels: NDArray, sample: int | None, seed: int, files: list[Path]
+) -> Source:
+    data = Examples(rows, labels, np.ones_like(labels))
+    if sample is not None:
+        data = data.take(np.random.default_rng(seed).permutation(len(rows)) < sample)
+    return Source(name, len(data.rows), lambda: data, files)
