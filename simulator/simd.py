@@ -7,6 +7,7 @@ Indices count the elements of a contiguous array, and are not checked.
 
 import operator
 from collections.abc import Callable, Iterable
+from functools import reduce
 from typing import Any, NamedTuple
 
 from llvmlite import ir
@@ -59,18 +60,18 @@ class _Call(NamedTuple):
         lanes = list(lanes)
         return self.builder.shuffle_vector(a, b, ir.VectorType(ir.IntType(32), len(lanes))(lanes))
 
-    def spread(self, number: Any) -> Any:
+    def spread(self, number: Any, lanes: int | None = None) -> Any:
         one = ir.VectorType(number.type, 1)(ir.Undefined)
         one = self.builder.insert_element(one, number, ir.IntType(32)(0))
-        return self.shuffle(one, one, [0] * self.lanes)
+        return self.shuffle(one, one, [0] * (lanes or self.lanes))
 
     def vectors(self) -> list[Any]:
         """Return the arguments, with each number spread over the lanes."""
-        dtype = self.signature.return_type.dtype
+        like: Any = _lanewise(*self.signature.args)
         return [
             value
             if isinstance(kind, Vector)
-            else self.spread(self.context.cast(self.builder, value, kind, dtype))
+            else self.spread(self.context.cast(self.builder, value, kind, like.dtype), like.lanes)
             for value, kind in zip(self.values, self.signature.args, strict=True)
         ]
 
@@ -160,11 +161,9 @@ def splat(call: _Call) -> Any:
 
 
 @_operation(_sized)
-def splat_each(call: _Call) -> Any:
-    """splat_each(array, index, size): the elements from `index` on, each filling a register."""
-    count = call.signature.args[2].literal_value // REGISTER
-    elements = call.builder.load(call.address(count), align=1)
-    return call.shuffle(elements, elements, (i * count // call.lanes for i in range(call.lanes)))
+def zeros(call: _Call) -> Any:
+    """zeros(like, size): of the element type of an array or a vector."""
+    return call.context.get_constant_null(call.signature.return_type)
 
 
 @_operation(lambda *_: types.none)
@@ -198,6 +197,14 @@ def where_less(call: _Call) -> Any:
     """where_less(a, b, then, otherwise): in each lane, `then` if a < b."""
     a, b, then, otherwise = call.vectors()
     return call.builder.select(call.builder.fcmp_ordered("<", a, b), then, otherwise)
+
+
+@_operation(lambda *_: types.int64)
+def less_bits(call: _Call) -> Any:
+    """less_bits(a, b): an integer whose bit k says whether a < b in lane k."""
+    less = call.builder.fcmp_ordered("<", *call.vectors())
+    bits = call.builder.bitcast(less, ir.IntType(less.type.count))
+    return call.builder.zext(bits, ir.IntType(64))
 
 
 @_operation(_lanewise)
@@ -257,14 +264,48 @@ def tile(call: _Call) -> Any:
     return call.shuffle(vector, vector, (lane % lanes for lane in range(call.lanes)))
 
 
-@_operation(lambda vector: _sized(vector, types.literal(REGISTER)))
+def _one_register(vector: Any, *_: Any) -> Vector | None:
+    return _sized(vector, types.literal(REGISTER))
+
+
+def _registers(call: _Call, vector: Any) -> list[Any]:
+    starts = range(0, vector.type.count, call.lanes)
+    return [call.shuffle(vector, vector, range(start, start + call.lanes)) for start in starts]
+
+
+@_operation(_one_register)
 def fold(call: _Call) -> Any:
     """fold(vector): the sum of its registers."""
-    vector = call.values[0]
-    while (count := vector.type.count) > call.lanes:
-        halves = range(count // 2), range(count // 2, count)
-        vector = call.builder.fadd(*(call.shuffle(vector, vector, half) for half in halves))
-    return vector
+    return reduce(call.builder.fadd, _registers(call, call.values[0]))
+
+
+@_operation(_one_register)
+def dot(call: _Call) -> Any:
+    """dot(a, b): fold(a * b), fused."""
+    first, *others = zip(*(_registers(call, vector) for vector in call.values), strict=True)
+    total = call.builder.fmul(*first)
+    for a, b in others:
+        total = call.llvm("fmuladd", a, b, total)
+    return total
+
+
+def _transposed(call: _Call, lines: list[Any]) -> list[Any]:
+    side = len(lines)
+    for block in (block for block in (4, 2, 1) if block < side):
+        for upper in (number for number in range(side) if not number & block):
+            a, b = lines[upper], lines[upper + block]
+            picks = [side + lane - block if lane & block else lane for lane in range(side)]
+            lines[upper] = call.shuffle(a, b, picks)
+            lines[upper + block] = call.shuffle(a, b, (pick + block for pick in picks))
+    return lines
+
+
+@_operation(_one_register)
+def sum_each(call: _Call) -> Any:
+    """sum_each(array, index): in lane k, the sum from left to right of the k-th register there."""
+    offsets = (ir.IntType(64)(line * call.lanes) for line in range(call.lanes))
+    lines = [call.builder.load(call.address(call.lanes, 0, offset), align=1) for offset in offsets]
+    return reduce(call.builder.fadd, _transposed(call, lines))
 
 
 @_operation(lambda *_: types.none)
@@ -278,12 +319,6 @@ def transpose(call: _Call) -> Any:
         return call.address(side, array, start)
 
     lines = [builder.load(line(0, number), align=1) for number in range(side)]
-    for block in (block for block in (4, 2, 1) if block < side):
-        for upper in (number for number in range(side) if not number & block):
-            a, b = lines[upper], lines[upper + block]
-            picks = [side + lane - block if lane & block else lane for lane in range(side)]
-            lines[upper] = call.shuffle(a, b, picks)
-            lines[upper + block] = call.shuffle(a, b, (pick + block for pick in picks))
-    for number, vector in enumerate(lines):
+    for number, vector in enumerate(_transposed(call, lines)):
         builder.store(vector, line(2, number), align=1)
     return call.context.get_dummy_value()

@@ -1,214 +1,130 @@
-"""Backpropagation and the optimizers, for a group of runs at once.
+"""Train a batch of runs for a while. When a run finishes, its lane takes up the next."""
 
-A register holds one number for each run of the group, so runs never mix. A vector of four
-registers holds a signal on four rows, which share each load of a weight.
-"""
-
-import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..simulator.jit import inline, kernel
-from ..simulator.sigmoid import TO_POWER, of_power
-from ..simulator.simd import (
-    REGISTER,
-    absolute,
-    align_stack,
-    clamp,
-    fold,
-    lanes,
-    load,
-    splat_each,
-    sqrt,
-    store,
-    tile,
-    where_less,
-)
-from .settings import DIVERGED
+from ..simulator.jit import aligned, inline, kernel
+from ..simulator.simd import align_stack
+from .backprop import Scratch, backward, compare, forward
+from .optimizers import first_states, step
+from .problem import ROWS, Problem
 
-ROWS = 4
-BLOCK = ROWS * REGISTER  # bytes
-RPROP, GD, ADAM = range(3)
-
-_Z_LIMIT = 30.0  # further out, products of activations would be denormal, which is slow
-_RPROP_LEAST_SLOPE = 3e-7  # rprop reads only signs, so with this a saturated neuron still learns
+_FREE = -1
+_LEAST_EPOCHS = 8  # so that a call's setting up is a small part of it
 
 
-class Problem(NamedTuple):
-    """A wiring, the examples as (blocks, columns, ROWS), and the settings."""
+class Batch(NamedTuple):
+    """Consecutive runs, as they stand. It does not matter in which lanes they have trained."""
 
-    starts: NDArray[np.uintp]
-    sources: NDArray[np.uintp]
-    outputs: NDArray[np.uintp]
-    rows: NDArray[np.floating]
-    targets: NDArray[np.floating]
-    care: NDArray[np.floating]  # also 0 on the rows that fill up the last block
-    real_rows: int
-    bce: bool
-    optimizer: int
-    rate: float
-    momentum: float
-    tolerance: float
+    states: NDArray[np.floating]
+    epochs: NDArray[np.int64]
+    finished: NDArray[np.bool_]
+    solved: NDArray[np.bool_]
+    losses: NDArray[np.float64]
+    next_stops: NDArray[np.intp]  # each an index into the problem's stops
+    curves: NDArray[np.float64]  # (the first few runs, stops)
 
 
-class Scratch(NamedTuple):
-    """Per signal, a block. Per parameter, or for the group as a whole, a register."""
+def new_batch(p: Problem, parameters: NDArray, curves: int) -> Batch:
+    """Start a run from each row of `parameters`. The first `curves` of them keep a loss curve."""
+    runs = len(parameters)
+    return Batch(
+        states=first_states(p, parameters),
+        epochs=np.zeros(runs, np.int64),
+        finished=np.zeros(runs, np.bool_),
+        solved=np.zeros(runs, np.bool_),
+        losses=np.zeros(runs),
+        next_stops=np.where(np.arange(runs) < curves, 0, len(p.stops) - 1),
+        curves=np.full((min(max(curves, 0), runs), len(p.stops)), np.nan),
+    )
 
-    z: NDArray[np.floating]
-    activations: NDArray[np.floating]
-    by_activation: NDArray[np.floating]  # the loss's derivative by the signal's activation
-    by_z: NDArray[np.floating]  # the part of that by its z which comes straight from the loss
-    gradient: NDArray[np.floating]  # per parameter
-    worst: NDArray[np.floating]  # one block: the largest error so far
-    running: NDArray[np.floating]  # one register: 1 until the run has solved
 
+def advanced(p: Problem, batch: Batch, work: int) -> Batch:
+    """Return the batch after about `work` visits of a block to a wire, or when it has finished.
 
-@inline
-def _forward(problem: Problem, block: int, weights: NDArray, s: Scratch) -> None:
-    size, runs = lanes(weights, BLOCK), lanes(weights, REGISTER)
-    inputs, biases = problem.rows.shape[1], len(problem.sources)
-    for signal in range(inputs):
-        x = splat_each(problem.rows, (block * inputs + signal) * ROWS, BLOCK)
-        store(s.activations, signal * size, x)
-        store(s.z, signal * size, (2 * x - 1) * _Z_LIMIT)
-    for neuron in range(len(problem.starts) - 1):
-        z = tile(load(weights, (biases + neuron) * runs, REGISTER), BLOCK)
-        for wire in range(problem.starts[neuron], problem.starts[neuron + 1]):
-            x = load(s.activations, problem.sources[wire] * size, BLOCK)
-            z += x * tile(load(weights, wire * runs, REGISTER), BLOCK)
-        store(s.z, (inputs + neuron) * size, z)
-        activation = of_power(clamp(z, -_Z_LIMIT, _Z_LIMIT) * TO_POWER)
-        store(s.activations, (inputs + neuron) * size, activation)
+    The arguments stay as they were, so a cluster may repeat a call that it has lost.
+    """
+    batch = Batch._make(array.copy() for array in batch)
+    # Arrays can arrive read-only, for which Numba would compile again.
+    p = p._make(np.require(x, requirements=["C", "A", "W"]) if np.ndim(x) else x for x in p)
+    p = p.for_runs(int((~batch.finished).sum()))
+    signals, registers = len(p.is_output), p.parameters + -p.parameters % p.lanes
+    sizes = [batch.states.shape[1] * p.width, registers * p.lanes]
+    sizes += [signals * ROWS * p.lanes] * 4 + [p.lanes]
+    scratch = Scratch._make([*(aligned(n, batch.states.dtype) for n in sizes), np.zeros(p.lanes)])
+    epoch_work = (len(p.examples) + 1) * (p.parameters + 4 * signals + 4 * len(p.outputs))
+    _advance(p, scratch, batch, np.full(p.width, _FREE), max(work // epoch_work, _LEAST_EPOCHS))
+    return batch
 
 
 @inline
-def _compare(problem: Problem, block: int, s: Scratch) -> None:
-    """Start the derivatives at the outputs. Both losses' come out as activation - target."""
-    derivatives = s.by_z if problem.bce else s.by_activation
-    for output in range(len(problem.outputs)):
-        at = problem.outputs[output] * lanes(derivatives, BLOCK)
-        cell = (block * len(problem.outputs) + output) * ROWS
-        error = load(s.activations, at, BLOCK) - splat_each(problem.targets, cell, BLOCK)
-        error *= splat_each(problem.care, cell, BLOCK)
-        store(derivatives, at, load(derivatives, at, BLOCK) + error)
-        worst, miss = load(s.worst, 0, BLOCK), absolute(error)
-        store(s.worst, 0, where_less(worst, miss, miss, worst))
+def _sweep(p: Problem, s: Scratch, measuring: bool) -> int:
+    """Sum the losses, or else the gradient, over all rows. Return a bit for each solved run."""
+    near = every_lane = (1 << len(s.losses)) - 1
+    for block in range(len(p.examples)):
+        forward(p, s, block, measuring)
+        near &= compare(p, s, block, measuring)
+        if not measuring:
+            backward(p, s)
+    return near if p.width > 1 else int(near == every_lane)
 
 
 @inline
-def _add(array: NDArray, index: int, register: Any) -> None:
-    store(array, index, load(array, index, REGISTER) + register)
-
-
-@inline
-def _backward(problem: Problem, weights: NDArray, s: Scratch) -> None:
-    """Apply the chain rule from the last neuron to the first, clearing each one's derivatives."""
-    size, runs = lanes(weights, BLOCK), lanes(weights, REGISTER)
-    inputs, biases = problem.rows.shape[1], len(problem.sources)
-    least = _RPROP_LEAST_SLOPE if problem.optimizer == RPROP else 0.0
-    for neuron in range(len(problem.starts) - 2, -1, -1):
-        at = (inputs + neuron) * size
-        a = load(s.activations, at, BLOCK)
-        slope = a * (1 - a)
-        slope = where_less(least, slope, slope, least)
-        by_z = load(s.by_z, at, BLOCK) + load(s.by_activation, at, BLOCK) * slope
-        store(s.by_z, at, a * 0)
-        store(s.by_activation, at, a * 0)
-        _add(s.gradient, (biases + neuron) * runs, fold(by_z))
-        for wire in range(problem.starts[neuron], problem.starts[neuron + 1]):
-            source = problem.sources[wire] * size
-            _add(s.gradient, wire * runs, fold(by_z * load(s.activations, source, BLOCK)))
-            if source >= inputs * size:
-                weight = tile(load(weights, wire * runs, REGISTER), BLOCK)
-                store(s.by_activation, source, load(s.by_activation, source, BLOCK) + by_z * weight)
-
-
-@inline
-def _update(problem: Problem, epoch: int, state: NDArray, s: Scratch) -> None:
-    """Take one step. `state` holds the weights, then the optimizer's two numbers for each."""
-    count, rate, momentum = len(s.gradient), problem.rate, problem.momentum
-    first_bias = second_bias = 1.0
-    if problem.optimizer == ADAM:
-        first_bias, second_bias = 1 - momentum ** (epoch + 1.0), 1 - 0.999 ** (epoch + 1.0)
-    for at in range(0, count, lanes(state, REGISTER)):
-        gradient = load(s.gradient, at, REGISTER) * (1 / problem.real_rows)
-        store(s.gradient, at, load(s.running, 0, REGISTER) * 0)
-        first, second = load(state, count + at, REGISTER), load(state, 2 * count + at, REGISTER)
-        if problem.optimizer == RPROP:  # iRprop-: `first` is the last sign, `second` the step
-            sign = where_less(0, gradient, 1, where_less(gradient, 0, -1, 0))
-            agreement = sign * first
-            second *= where_less(0, agreement, 1.2, where_less(agreement, 0, 0.5, 1))
-            second = where_less(second, max(0.3, rate), second, max(0.3, rate))
-            second = where_less(min(1e-6, rate), second, second, min(1e-6, rate))
-            first = where_less(agreement, 0, 0, sign)
-            step = first * second
-        elif problem.optimizer == GD:
-            first = momentum * first + gradient
-            step = rate * first
-        else:
-            first = momentum * first + (1 - momentum) * gradient
-            second = 0.999 * second + (1 - 0.999) * gradient * gradient
-            step = rate / first_bias * first / (sqrt(second * (1 / second_bias)) + 1e-8)
-        store(state, count + at, first)
-        store(state, 2 * count + at, second)
-        step = where_less(0, load(s.running, 0, REGISTER), step, 0)
-        store(state, at, clamp(load(state, at, REGISTER) - step, -2 * DIVERGED, 2 * DIVERGED))
-
-
-@inline
-def _add_losses(problem: Problem, block: int, s: Scratch, losses: NDArray) -> None:
-    runs = len(losses)
-    for output in range(len(problem.outputs)):
-        at = np.intp(problem.outputs[output]) * runs * ROWS
-        for row in range(ROWS):
-            target, care = problem.targets[block, output, row], problem.care[block, output, row]
-            for run in range(runs):
-                if problem.bce:  # -log g(z), or -log g(-z), in a form that cannot overflow
-                    wrong = (1 - 2 * np.float64(target)) * s.z[at + row * runs + run]
-                    loss = max(wrong, 0.0) + math.log1p(math.exp(-abs(wrong)))
-                else:
-                    loss = 0.5 * (np.float64(s.activations[at + row * runs + run]) - target) ** 2
-                losses[run] += care * loss / problem.real_rows
+def _record(p: Problem, s: Scratch, batch: Batch, run: int, lane: int, solved: bool) -> None:
+    """Note a run's loss, and whether it has finished."""
+    loss, stop = 0.0, batch.next_stops[run]
+    for its_lane in range(lane, len(s.losses), p.width):
+        loss += s.losses[its_lane]
+    batch.losses[run], batch.solved[run] = loss / p.rows, solved
+    if batch.epochs[run] == p.stops[stop]:
+        batch.next_stops[run] = stop + 1
+        if run < len(batch.curves):
+            batch.curves[run, stop] = batch.losses[run]
+    batch.finished[run] = solved or batch.next_stops[run] == len(p.stops)
 
 
 @kernel
-def advance(
-    problem: Problem,
-    states: NDArray,
-    solved_at: NDArray,
-    losses: NDArray,
-    first: int,
-    last: int,
-    s: Scratch,
-) -> None:
-    """Train each group from epoch `first` up to `last`, or until all its runs have solved.
-
-    `solved_at` has shape (groups, runs), and is -1 until then. If `losses` has that shape too,
-    nothing is trained: it gets each run's loss.
-    """
+def _advance(p: Problem, s: Scratch, batch: Batch, runs: NDArray, budget: int) -> None:
+    """Train for up to `budget` epochs in each lane. `runs` says which run each lane has."""
     align_stack()
-    runs, measuring = lanes(states, REGISTER), len(losses) > 0
-    for group in range(len(states)):
-        state = states[group]
-        for epoch in range(first, last):
-            store(s.worst, 0, load(s.worst, 0, BLOCK) * 0)
-            for block in range(len(problem.rows)):
-                _forward(problem, block, state, s)
-                _compare(problem, block, s)
-                _backward(problem, state, s)
-                if measuring:
-                    _add_losses(problem, block, s, losses[group])
-            running = 0
-            for run in range(runs):
-                worst = s.worst[run]
-                for row in range(1, ROWS):
-                    worst = max(worst, s.worst[row * runs + run])
-                if solved_at[group, run] < 0 and worst < problem.tolerance:
-                    solved_at[group, run] = epoch
-                s.running[run] = solved_at[group, run] < 0 and not measuring
-                running += solved_at[group, run] < 0
-            _update(problem, epoch, state, s)
-            if not running:
+    waiting = 0
+    while budget > 0:
+        busy, due = 0, budget
+        for lane in range(p.width):
+            while runs[lane] == _FREE and waiting < len(batch.states):
+                if not batch.finished[waiting]:
+                    runs[lane] = waiting
+                    for index in range(batch.states.shape[1]):
+                        s.state[index * p.width + lane] = batch.states[waiting, index]
+                waiting += 1
+            run = runs[lane]
+            if run != _FREE:
+                busy |= 1 << lane
+                due = min(due, p.stops[batch.next_stops[run]] - batch.epochs[run])
+        if not busy:
+            break
+
+        epochs = 0
+        while epochs < due:
+            if _sweep(p, s, False) & busy:
+                for index in range(len(s.gradient)):
+                    s.gradient[index] = 0
                 break
+            step(p, s)
+            epochs += 1
+        budget -= epochs + 1
+
+        for lane in range(len(s.losses)):
+            s.losses[lane] = 0
+        solved = _sweep(p, s, True)
+        for lane in range(p.width):
+            run = runs[lane]
+            if run != _FREE:
+                batch.epochs[run] += epochs
+                _record(p, s, batch, run, lane, solved >> lane & 1 == 1)
+                if batch.finished[run] or budget <= 0:
+                    runs[lane] = _FREE
+                    for index in range(batch.states.shape[1]):
+                        batch.states[run, index] = s.state[index * p.width + lane]

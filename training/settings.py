@@ -1,5 +1,6 @@
 """How to train."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral
 
@@ -57,14 +58,22 @@ class Settings:
         if self.optimizer == "rprop" and self.momentum:
             raise CircuitError("rprop has no momentum; add --optimizer gd or --optimizer adam")
 
-    def first_weights(self, wiring: Wiring) -> NDArray[np.floating]:
-        """Return a row per run: its weights, then its biases. Row k does not depend on `runs`."""
+    def first_weights(self, wiring: Wiring, at_once: int) -> Iterator[NDArray[np.floating]]:
+        """Yield a row per run, `at_once` together: its weights, then its biases.
+
+        Row k depends neither on `runs` nor on `at_once`.
+        """
+        rng = np.random.default_rng(self.seed)
+        for first in range(0, self.runs, at_once):
+            yield self._draw(wiring, rng, min(at_once, self.runs - first))
+
+    def _draw(self, wiring: Wiring, rng: np.random.Generator, runs: int) -> NDArray[np.floating]:
         own = wiring.parameters()
-        rng, shape = np.random.default_rng(self.seed), (self.runs, len(own))
+        shape = runs, len(own)
         if self.init == "keep":
             if np.abs(own).max() >= DIVERGED:
                 raise CircuitError(f"--init keep needs weights below {DIVERGED:g}; lower --scale")
-            return np.tile(own.astype(self.dtype), (self.runs, 1))
+            return np.tile(own.astype(self.dtype), (runs, 1))
         drawn = rng.uniform(-1, 1, shape) if self.init == "uniform" else rng.standard_normal(shape)
         drawn *= self.init_scale
         if self.init == "centred":  # z = 0 where every input is a half

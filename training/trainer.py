@@ -1,132 +1,120 @@
-"""Drive the kernel: pack runs into groups, and pack them closer as they finish."""
+"""Deal runs out in batches, to threads or to any executor, and gather what becomes of them."""
 
-from collections.abc import Callable
-from concurrent.futures import Executor
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..simulator import Network
-from ..simulator.jit import WORKERS, aligned, in_parallel
-from ..simulator.simd import REGISTER
-from . import kernel
+from ..simulator.jit import WORKERS
 from .examples import Examples
-from .runs import KEPT_CURVES, Interrupted, Runs, curve_epochs
+from .kernel import Batch, advanced, new_batch
+from .problem import problem
+from .runs import KEPT_CURVES, Interrupted, Runs
 from .settings import DIVERGED, Settings
 
-_TASK_WORK = 2**24  # epochs × blocks × parameters: about 50 ms
-_BATCH = 1024  # runs
-_THREAD_WORK = 2**18  # below this, starting threads costs more than they save
-_OPTIMIZERS = {"rprop": kernel.RPROP, "gd": kernel.GD, "adam": kernel.ADAM}
+_LOCAL_WORK = 2**26  # of one call: about 0.1 s, since Ctrl-C waits for it
+_EXECUTOR_WORK = 2**29  # longer, since the batch may have far to go
+_BATCH_PARAMETERS = 2**20  # over all its runs, unless one has more
+_UNKNOWN_WORKERS = 32
+_WORST_LOSS = 1e300  # stands for one that overflowed
 
 
 class Trainer:
+    """Trains one wiring. A run's result does not depend on how the runs are dealt out."""
+
     def __init__(self, network: Network, examples: Examples, settings: Settings) -> None:
         self.wiring, self.settings = network.wiring, settings
-        self.dtype = np.dtype(settings.dtype)
-        self.lanes = REGISTER // self.dtype.itemsize
-        self.count = len(self.wiring.weights) + len(self.wiring.biases)
-        self.problem = kernel.Problem(
-            self.wiring.starts.astype(np.uintp),
-            self.wiring.sources.astype(np.uintp),
-            network.output_signals.astype(np.uintp),
-            self._in_blocks(examples.rows),
-            self._in_blocks(examples.targets),
-            self._in_blocks(examples.care),
-            real_rows=len(examples.rows),
-            bce=settings.loss == "bce",
-            optimizer=_OPTIMIZERS[settings.optimizer],
-            rate=float(settings.rate),
-            momentum=float(settings.momentum),
-            tolerance=float(settings.tolerance),
-        )
-        self._epoch_work = (len(self.problem.rows) + 1) * (self.count + self.wiring.inputs + 8)
+        self.problem = problem(network, examples, settings)
 
     def train(self, progress: Callable[[float], None], executor: Executor | None = None) -> Runs:
         """Train every run, telling `progress` the share that is done. Ctrl-C raises Interrupted."""
-        first, parts = self.settings.first_weights(self.wiring), []
-        batches = np.split(first, range(_BATCH, len(first), _BATCH))
+        ledger = _Ledger(self.settings, self.problem.parameters, self.problem.stops)
         try:
-            for part in (executor.map if executor else map)(self._train, batches):
-                parts.append(part)
-                progress(len(parts) / len(batches))
+            if executor is None:
+                with ThreadPoolExecutor(WORKERS) as pool:
+                    self._deal(pool, WORKERS, _LOCAL_WORK, ledger, progress)
+            else:  # executors have no public word for their size, but those of Python have this
+                workers = getattr(executor, "_max_workers", _UNKNOWN_WORKERS)
+                self._deal(executor, 2 * workers, _EXECUTOR_WORK, ledger, progress)
         except KeyboardInterrupt:
-            raise Interrupted(self._join(parts or [self._train(first[:0])])) from None
-        return self._join(parts)
-
-    def _join(self, parts: list[tuple[NDArray, ...]]) -> Runs:
-        solved, epochs, losses, parameters, curves = map(np.concatenate, zip(*parts, strict=True))
-        points, numbers = curve_epochs(self.settings.epochs), np.arange(len(solved))
-        return Runs(numbers, solved, epochs, losses, parameters, points, curves[:KEPT_CURVES])
-
-    def _train(self, parameters: NDArray) -> tuple[NDArray, ...]:
-        runs, last = len(parameters), self.settings.epochs
-        solved_at, points = np.full(runs, -1), curve_epochs(last)
-        curves = np.full((min(runs, KEPT_CURVES), len(points)), np.nan)
-        memory = np.zeros((runs, 2 * self.count), self.dtype)
-        if self.settings.optimizer == "rprop":
-            memory[:, self.count :] = self.settings.rate
-        active, epoch = np.arange(runs), 0
-        for point, stop in enumerate(points):
-            if not len(active):
-                break
-            states, marks = self._pack(parameters[active], memory, solved_at[active])
-            self._advance(states, marks, np.empty((0, self.lanes)), epoch, int(stop))
-            epoch = int(stop)
-            unpacked = states.reshape(len(states), -1, self.lanes).swapaxes(1, 2)
-            unpacked = unpacked.reshape(-1, 3 * self.count)[: len(active)]
-            parameters[active] = unpacked[:, : self.count]
-            solved_at[active] = marks.ravel()[: len(active)]
-            memory = unpacked[solved_at[active] < 0, self.count :]
-            active = active[solved_at[active] < 0]
-            kept = active[active < KEPT_CURVES]
-            curves[kept, point] = self._measure(parameters[kept], solved_at[kept], epoch)[2]
-        return *self._measure(parameters, solved_at, last), curves
+            raise Interrupted(ledger.runs()) from None
+        return ledger.runs()
 
     def own_loss(self) -> float:
         """Return the loss with the weights that the network came with."""
-        parameters = self.wiring.parameters().clip(-1e30, 1e30)[None]
-        return float(self._measure(parameters, np.array([-1]), 0)[2][0])
+        untrained = self.problem._replace(stops=self.problem.stops[:1])
+        batch = new_batch(untrained, self.wiring.parameters().clip(-1e30, 1e30)[None], curves=0)
+        return float(np.fmin(advanced(untrained, batch, 0).losses[0], _WORST_LOSS))
 
-    def _measure(self, parameters: NDArray, solved_at: NDArray, epoch: int) -> tuple[NDArray, ...]:
-        """Judge runs as they stand at `epoch`."""
-        states, marks = self._pack(parameters, 0, solved_at)
-        losses, runs = np.zeros(marks.shape), len(parameters)
-        self._advance(states, marks, losses, epoch, epoch + 1)
-        solved_at = marks.ravel()[:runs]
-        solved = (solved_at >= 0) & (np.abs(parameters).max(axis=1, initial=0) < DIVERGED)
-        return solved, np.where(solved, solved_at, epoch), losses.ravel()[:runs], parameters
-
-    def _in_blocks(self, values: NDArray) -> NDArray:
-        padded = np.pad(values, ((0, -len(values) % kernel.ROWS), (0, 0)))
-        blocks = padded.reshape(len(padded) // kernel.ROWS, kernel.ROWS, values.shape[1])
-        return blocks.swapaxes(1, 2).astype(self.dtype, order="C")
-
-    def _pack(
-        self, parameters: NDArray, memory: NDArray | int, solved_at: NDArray
-    ) -> tuple[NDArray, NDArray]:
-        """Put a run in each lane. Lanes left over in the last group count as solved."""
-        groups = -(-len(parameters) // self.lanes)
-        states = aligned(groups * 3 * self.count * self.lanes, self.dtype)
-        group, lane = np.divmod(np.arange(len(parameters)), self.lanes)
-        by_lane = states.reshape(groups, 3 * self.count, self.lanes)
-        by_lane[group, : self.count, lane], by_lane[group, self.count :, lane] = parameters, memory
-        marks = np.zeros((groups, self.lanes), np.int64)
-        marks[group, lane] = solved_at
-        return states.reshape(groups, 3 * self.count * self.lanes), marks
-
-    def _advance(
-        self, states: NDArray, marks: NDArray, losses: NDArray, first: int, last: int
+    def _deal(
+        self,
+        executor: Executor,
+        at_once: int,
+        work: int,
+        ledger: "_Ledger",
+        progress: Callable[[float], None],
     ) -> None:
-        work = self._epoch_work * max(1, last - first)
-        threads = WORKERS if work * len(states) > _THREAD_WORK else 1
-        step = max(1, min(_TASK_WORK // work, -(-len(states) // threads)))
-        signals, block = self.wiring.inputs + len(self.wiring.biases), kernel.ROWS * self.lanes
-        sizes = [signals * block] * 4 + [self.count * self.lanes, block, self.lanes]
+        """Keep `at_once` batches going. Each is sent back until done, so runs finish in order."""
+        batches, calls = self._batches(at_once), dict[Future[Batch], int]()
+        try:
+            while True:
+                for first, batch in islice(batches, at_once - len(calls)):
+                    calls[executor.submit(advanced, self.problem, batch, work)] = first
+                if not calls:
+                    return
+                # Without a timeout, Windows would not deliver Ctrl-C.
+                for call in wait(calls, timeout=0.5, return_when=FIRST_COMPLETED).done:
+                    first, batch = calls.pop(call), call.result()
+                    if not batch.finished.all():
+                        calls[executor.submit(advanced, self.problem, batch, work)] = first
+                    ledger.enter(first, batch)
+                    progress(ledger.share())
+        finally:
+            for call in calls:
+                call.cancel()
 
-        def task(start: int) -> None:
-            scratch = kernel.Scratch(*(aligned(size, self.dtype) for size in sizes))
-            mine = (array[start : start + step] for array in (states, marks, losses))
-            kernel.advance(self.problem, *mine, first, last, scratch)
+    def _batches(self, at_once: int) -> Iterator[tuple[int, Batch]]:
+        """Yield batches, each with the number of its first run.
 
-        in_parallel(task, range(0, len(states), step))
+        A few for each worker even out their luck, but a small batch ends with idle lanes.
+        """
+        runs, lanes = self.settings.runs, self.problem.lanes
+        size = min(-(-runs // at_once), max(8 * lanes, runs // (4 * at_once)))
+        size = min(size, max(1, _BATCH_PARAMETERS // (self.problem.parameters + lanes)))
+        size += -size % lanes if size > lanes and len(self.problem.examples) == 1 else 0
+        for index, parameters in enumerate(self.settings.first_weights(self.wiring, size)):
+            yield index * size, new_batch(self.problem, parameters, KEPT_CURVES - index * size)
+
+
+class _Ledger:
+    """The latest news of every run."""
+
+    def __init__(self, settings: Settings, parameters: int, stops: NDArray[np.int64]) -> None:
+        runs = settings.runs
+        self._finished, self._solved = np.zeros(runs, np.bool_), np.zeros(runs, np.bool_)
+        self._epochs, self._losses = np.zeros(runs, np.int64), np.zeros(runs)
+        self._parameters = np.zeros((runs, parameters), settings.dtype)
+        self._stops, self._curves = stops, np.zeros((min(runs, KEPT_CURVES), len(stops)))
+        self._done: dict[int, float] = {}  # runs' worth, by batch
+
+    def enter(self, first: int, batch: Batch) -> None:
+        these, last = slice(first, first + len(batch.states)), max(self._stops[-1], 1)
+        self._parameters[these] = parameters = batch.states[:, : self._parameters.shape[1]]
+        sound = (np.abs(parameters).max(axis=1, initial=0) < DIVERGED) & np.isfinite(batch.losses)
+        self._solved[these], self._epochs[these] = batch.solved & sound, batch.epochs
+        self._losses[these] = np.fmin(batch.losses, _WORST_LOSS)
+        self._curves[these] = np.minimum(batch.curves, _WORST_LOSS)
+        self._done[first] = float(np.where(batch.finished, 1, batch.epochs / last).sum())
+        self._finished[these] = batch.finished  # last, since Ctrl-C may come at any line
+
+    def share(self) -> float:
+        return sum(self._done.values()) / len(self._finished)
+
+    def runs(self) -> Runs:
+        """Return the runs before the first that has not finished."""
+        count = int(np.append(self._finished, False).argmin())
+        each = np.arange(count), self._solved, self._epochs, self._losses, self._parameters
+        return Runs._make([*(array[:count] for array in each), self._stops, self._curves[:count]])

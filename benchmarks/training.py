@@ -1,0 +1,117 @@
+"""Time `retrain` against JAX's `jit(vmap(fori_loop))`: the same weights, optimizer and epochs.
+
+Run as `python benchmarks/training.py`, or pick from the cases: `... 2-2-1 8-32-1 --runs 32`.
+"""
+
+import argparse
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from common import fastest
+
+from thetagate.formats import load
+from thetagate.training import Comparison, retrain
+
+SHAPES = ["2-2-1", "4-8-1", "6-16-1", "8-16-1", "8-32-1", "8-64-64-1"]
+WORK = 4e9  # runs × epochs × rows × parameters, unless that is too few epochs or too many
+EPOCHS = 20, 5000
+
+# Ways to write a layer, each with whether it wants rows last. The quickest depends on the case.
+LAYERS = {
+    "rows first": (lambda a, w, b: a @ w.T + b, False),
+    "rows last": (lambda a, w, b: w @ a + b[:, None], True),
+    "products": (lambda a, w, b: (a[:, None, :] * w).sum(axis=2) + b, False),
+    "unrolled": (
+        lambda a, w, b: sum((w[:, i, None] * x for i, x in enumerate(a)), b[:, None]),
+        True,
+    ),
+}
+
+
+def ours(widths: list[int], runs: int, epochs: int) -> Comparison:
+    parity = load(f"parity:{widths[0]}")
+    options = {"runs": runs, "epochs": epochs, "init": "normal", "tolerance": 0}
+    return retrain(parity, hidden=[widths[1:-1]], **options)
+
+
+def as_layers(widths: list[int], comparison: Comparison) -> list[tuple[Any, Any]]:
+    """Return each layer's weights, as (runs, neurons, sources), and its biases."""
+    flat, shapes = comparison.results[0].each.parameters, list(pairwise(widths))
+    parts = np.split(flat, np.cumsum([a * b for a, b in shapes] + widths[1:-1]), axis=1)
+    return [
+        (jnp.array(parts[i].reshape(-1, b, a)), jnp.array(parts[len(shapes) + i]))
+        for i, (a, b) in enumerate(shapes)
+    ]
+
+
+def theirs(widths: list[int], start: Comparison, style: str) -> Callable[[int], Any]:
+    """Compile iRprop- on cross-entropy. It is spared the test for a solved run, and loss curves."""
+    layer, rows_last = LAYERS[style]
+    x, y = (jnp.array(a.T if rows_last else a, jnp.float32) for a in start.examples[:2])
+
+    def loss(layers: Any) -> Any:
+        """This has cross-entropy's gradient, without its logarithms."""
+        a = x
+        for w, b in layers:
+            a = jax.nn.sigmoid(z := layer(a, w, b))
+        return (jax.lax.stop_gradient(a - y) * z).sum()
+
+    def resized(size: Any, agreement: Any) -> Any:
+        factor = jnp.where(agreement > 0, 1.2, jnp.where(agreement < 0, 0.5, 1))
+        return jnp.clip(size * factor, 1e-6, 0.3)
+
+    def epoch(_: int, state: Any) -> Any:
+        layers, last_signs, sizes = state
+        signs = jax.tree.map(jnp.sign, jax.grad(loss)(layers))
+        agreements = jax.tree.map(jnp.multiply, signs, last_signs)
+        sizes = jax.tree.map(resized, sizes, agreements)
+        signs = jax.tree.map(lambda sign, a: jnp.where(a < 0, 0, sign), signs, agreements)
+        return jax.tree.map(lambda p, a, b: p - a * b, layers, signs, sizes), signs, sizes
+
+    def train(layers: Any, epochs: int) -> Any:
+        signs = jax.tree.map(jnp.zeros_like, layers)
+        sizes = jax.tree.map(partial(jnp.full_like, fill_value=0.1), layers)
+        return jax.lax.fori_loop(0, epochs, epoch, (layers, signs, sizes))[0]
+
+    layers = as_layers(widths, start)
+    compiled = jax.jit(jax.vmap(train, (0, None))).lower(layers, 0).compile()
+    return lambda epochs: jax.block_until_ready(compiled(layers, epochs))
+
+
+def race(shape: str, runs: int, epochs: int | None, rounds: int) -> str:
+    widths = list(map(int, shape.split("-")))
+    work = runs * 2 ** widths[0] * sum((a + 1) * b for a, b in pairwise(widths))
+    epochs = epochs or int(np.clip(WORK // work, *EPOCHS))
+    styles = list(LAYERS)[: None if max(widths) <= 8 else 2]  # the others suit only tiny layers
+    rivals = {style: theirs(widths, ours(widths, runs, 0), style) for style in styles}
+    trials = fastest(*(partial(rival, epochs // 10) for rival in rivals.values()), rounds=2)
+    style = styles[np.argmin(trials)]
+
+    # Both must be doing the same job. Rounding flips the sign of the odd gradient near zero.
+    results = as_layers(widths, ours(widths, runs, 2)), rivals[style](2)
+    a, b = (np.concatenate([np.ravel(x) for x in jax.tree.leaves(r)]) for r in results)
+    assert np.isclose(a, b, atol=1e-4).mean() > 0.95
+
+    jobs = partial(ours, widths, runs, epochs), partial(rivals[style], epochs)
+    mine, rival = fastest(*jobs, rounds=rounds, pause=0.05)
+    times = f"{mine * 1e3:,.1f} ms | {rival * 1e3:,.1f} ms | {style} | {rival / mine:.1f}x"
+    return f"| {shape} | {runs:,} | {epochs:,} | {times} |"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shapes", nargs="*", default=SHAPES)
+    parser.add_argument("--runs", type=int, nargs="+", default=[1, 32, 1024])
+    parser.add_argument("--epochs", type=int)
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    print("| Network | Runs | Epochs | `retrain` | JAX | JAX's layers | Speed-up |")
+    print("|---|---|---|---|---|---|---|")
+    for shape in options.shapes:
+        for runs in options.runs:
+            print(race(shape, runs, options.epochs, options.rounds), flush=True)

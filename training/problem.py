@@ -1,0 +1,106 @@
+"""A training job as the kernel sees it: arrays and numbers, which can go to another machine.
+
+A block is four registers. It holds one signal, on four rows in each lane. The lanes hold either
+different runs on the same rows, or one run on different rows.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..logic import CircuitError, limits
+from ..simulator import Network
+from ..simulator.simd import REGISTER
+from ..simulator.wiring import Wiring
+from .examples import Examples
+from .runs import curve_epochs
+from .settings import Settings
+
+ROWS = 4
+BLOCK = ROWS * REGISTER  # bytes
+RPROP, GD, ADAM = range(3)
+
+_OPTIMIZERS = {"rprop": RPROP, "gd": GD, "adam": ADAM}
+
+
+class Problem(NamedTuple):
+    """Signals, wires and parameters are numbered as in `Wiring`."""
+
+    inputs: int
+    starts: NDArray[np.intp]
+    sources: NDArray[np.intp]
+    bundles: NDArray[np.intp]  # where each begins: a lone neuron, or two with the same sources
+    outputs: NDArray[np.intp]
+    is_output: NDArray[np.bool_]  # of each signal
+    examples: NDArray[np.floating]  # (blocks, inputs then targets then care, ROWS, lanes)
+    rows: int  # those past these only fill up the last block, and have a care of 0
+    width: int  # runs side by side: one, or one in each lane
+    stops: NDArray[np.int64]  # the epochs on a loss curve, which end with the last
+    bce: bool
+    optimizer: int
+    rate: float
+    momentum: float
+    tolerance: float
+
+    @property
+    def lanes(self) -> int:
+        return self.examples.shape[-1]
+
+    @property
+    def parameters(self) -> int:
+        return len(self.sources) + len(self.starts) - 1
+
+    def for_runs(self, runs: int) -> Self:
+        """Put runs in the lanes, if that is quicker and gives the same results.
+
+        It gives the same if the rows fit one block. Each lane's rows then become a block of their
+        own, and the kernel adds up blocks in the order in which it would have added up lanes.
+        """
+        blocks = -(-self.rows // ROWS)
+        if len(self.examples) > 1 or runs <= min(blocks, self.lanes - 1):
+            return self
+        examples = self.examples.swapaxes(0, -1)[:blocks].repeat(self.lanes, axis=-1)
+        return self._replace(examples=examples, width=self.lanes)
+
+
+def problem(network: Network, examples: Examples, settings: Settings) -> Problem:
+    """Lower a job, with rows in the lanes."""
+    wiring = network.wiring
+    is_output = np.zeros(wiring.inputs + len(wiring.biases), np.bool_)
+    is_output[network.output_signals] = True
+    return Problem(
+        inputs=wiring.inputs,
+        starts=wiring.starts,
+        sources=wiring.sources,
+        bundles=_bundles(wiring),
+        outputs=network.output_signals,
+        is_output=is_output,
+        examples=_in_blocks(examples, np.dtype(settings.dtype)),
+        rows=len(examples.rows),
+        width=1,
+        stops=curve_epochs(settings.epochs),
+        bce=settings.loss == "bce",
+        optimizer=_OPTIMIZERS[settings.optimizer],
+        rate=float(settings.rate),
+        momentum=float(settings.momentum),
+        tolerance=float(settings.tolerance),
+    )
+
+
+def _bundles(wiring: Wiring) -> NDArray[np.intp]:
+    """Pair off neighbours that read the same signals, as those of a dense layer do."""
+    fan_ins, neurons = np.diff(wiring.starts), np.arange(len(wiring.biases))
+    wire_before = np.arange(len(wiring.sources)) - fan_ins[wiring.readers()]
+    differences = wiring.per_neuron(wiring.sources != wiring.sources[wire_before])
+    like_the_last = (differences == 0) & (np.diff(fan_ins, prepend=-1) == 0)
+    first_alike = np.maximum.accumulate(np.where(like_the_last, 0, neurons))
+    return np.append(neurons[(neurons - first_alike) % 2 == 0], len(neurons))
+
+
+def _in_blocks(examples: Examples, dtype: np.dtype) -> NDArray[np.floating]:
+    if not float(np.abs(examples.rows).max(initial=0)) <= limits.VALUE:
+        raise CircuitError(f"a training row has a value that is no number within ±{limits.VALUE:g}")
+    columns, lanes = (examples.rows, examples.targets, examples.care), REGISTER // dtype.itemsize
+    table = np.pad(np.hstack(columns), ((0, -len(examples.rows) % (ROWS * lanes)), (0, 0)))
+    return table.reshape(-1, lanes, ROWS, table.shape[1]).swapaxes(1, 3).astype(dtype, order="C")
