@@ -169,11 +169,11 @@ class Circuit:
             other.graph.set_neuron(wire, neuron, sources)
         return other
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the network diagram."""
-        from ..plots import diagram
+    def plot(self, ax: "Axes | None" = None, kind: str = "network", **options: Any) -> "Axes":
+        """Draw the network diagram, or another `kind` of picture: see `thetagate.plots.plot`."""
+        from ..plots import plot
 
-        return diagram(self, ax)
+        return plot(self, ax, kind, **options)
 
     def fresh(self, name: str) -> str:
         """Return `name` or, if that is taken, a name like it."""

@@ -1,114 +1,99 @@
-"""Choose the picture that suits a circuit, and put it on a figure or in a file."""
+"""Make the kind of picture that is asked for, and put it on axes or in a file."""
 
-from collections import Counter
-from pathlib import Path
+from collections.abc import Callable
+from inspect import signature
 from typing import Any
 
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..composer import Circuit, Wire
-from ..formats.files import FilePath, replacing
+from ..composer import Circuit
+from ..formats.files import FilePath
 from ..logic import CircuitError
-from ..logic.errors import listing, notices
-from .network import NetworkDiagram
-from .overview import Overview
-from .text import family_with
+from ..logic.errors import listing, suggest
+from .curve import Curve
+from .detail import network_picture
+from .fold import Fold
+from .picture import Picture
+from .saving import picture_format, save_figure
+from .surfaces import Surface, Surface3d
 
-Picture = NetworkDiagram | Overview
-
-# Past any of these a diagram is a tangle, and its layout takes Graphviz too long.
-MOST_NEURONS = 400
-MOST_WIRES = 1200
-MOST_LEVELS = 50
-MOST_IN_A_COLUMN = 128
-MOST_FAN_IN = 64
-MOST_LANES = 3000
-MOST_INCHES = 110  # a PNG of a longer diagram has too few pixels for its names
+KINDS: dict[str, Callable[..., Picture]] = {
+    "network": network_picture,
+    "surface": Surface,
+    "surface3d": Surface3d,
+    "hidden": Fold,
+    "sigmoid": Curve,
+}
 
 MOST_NOTEBOOK_INCHES = 40
 
-# Without dates or a random salt, the same circuit gives the same bytes.
-_FORMATS: dict[str, dict[str, Any]] = {
-    ".svg": {"metadata": {"Date": None}},
-    ".png": {"pil_kwargs": {"compress_level": 3}},
-    ".pdf": {"metadata": {"CreationDate": None}},
-}
-_SETTINGS: dict[Any, str] = {
-    "svg.fonttype": "none",  # text stays text
-    "svg.hashsalt": "thetagate",
-    "savefig.bbox": "standard",
-}
 
+def plot(circuit: Circuit, ax: Axes | None = None, kind: str = "network", **options: Any) -> Axes:
+    """Draw on `ax`, or else on a new pyplot figure, and return the axes.
 
-def diagram(circuit: Circuit, ax: Axes | None = None) -> Axes:
-    """Draw a circuit's network on `ax`, scaled to fit, or else on a new pyplot figure.
+    The options are the command's, with `fixed` for --set. Every kind takes `scale`, and:
 
-    A circuit too large to read neuron by neuron gets an overview by level.
+    network                      row, labels, collapse
+    surface, surface3d, hidden   axes, fixed, outputs, neuron, target, key
+    sigmoid                      fixed, outputs, neuron
     """
-    picture = _picture(circuit)
+    picture = _picture(circuit, kind, **options)
     if ax is None:
         from matplotlib import pyplot
 
         width, height = picture.inches
         shrink = min(1, MOST_NOTEBOOK_INCHES / max(width, height))
-        ax = _axes(pyplot.figure(figsize=(width * shrink, height * shrink)), picture)
+        return picture.fill(pyplot.figure(figsize=(width * shrink, height * shrink)))
+    if (ax.name == "3d") != (picture.projection == "3d"):
+        call = 'add_subplot(projection="3d")' if picture.projection else "add_subplot()"
+        raise CircuitError(f"{kind} cannot be drawn on these axes; make them with figure.{call}")
     picture.draw(ax)
     return ax
 
 
-def save_diagram(circuit: Circuit, path: FilePath) -> None:
-    """Write a circuit's diagram as SVG, PNG or PDF, chosen by the suffix of `path`."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in _FORMATS:
-        raise CircuitError(f"{path}: cannot tell the kind of picture; end it in .svg, .png or .pdf")
-    with replacing(path) as stream, rc_context(_SETTINGS):
-        picture = _picture(circuit)
-        figure = Figure(figsize=picture.inches)
-        picture.draw(ax := _axes(figure, picture))
-        figure.savefig(stream, format=suffix[1:], dpi=_dpi(picture.inches), **_FORMATS[suffix])
-    letters = sorted({letter for text in ax.texts for letter in text.get_text()})
-    if suffix != ".svg" and (missing := [letter for letter in letters if not family_with(letter)]):
-        notices.info(f"no installed font has {listing(missing)}; install one, or save as .svg")
+def diagram(circuit: Circuit, ax: Axes | None = None, **options: Any) -> Axes:
+    """Draw a circuit's network, scaled to fit. One too large to read gets less detail."""
+    return plot(circuit, ax, "network", **options)
 
 
-def _axes(figure: Figure, picture: Picture) -> Axes:
-    figure.set_layout_engine("none")  # one chosen in rcParams would warn about these fixed axes
-    return figure.add_axes(picture.frame)
+def surface(circuit: Circuit, ax: Axes | None = None, **options: Any) -> Axes:
+    """Draw an output over two inputs. `key=False` leaves off the colour bar and the legend."""
+    return plot(circuit, ax, "surface", **options)
 
 
-def _dpi(inches: tuple[float, float]) -> float:
-    """Aim for a slide's 2,000 pixels. Take more where text needs them, but never over 6,000."""
-    longer = max(inches)
-    return min(max(2000 // longer, 90), 240, 6000 // longer)
+def save_plot(circuit: Circuit, path: FilePath, kind: str = "network", **options: Any) -> None:
+    """Write what `plot` draws as SVG, PNG or PDF, chosen by the suffix of `path`."""
+    picture_format(path)
+    save_figure(figure_of(circuit, kind, **options), path)
 
 
-def _picture(circuit: Circuit) -> Picture:
-    levels = circuit.levels()
-    if reason := _too_large(circuit, levels):
-        picture = Overview(circuit, levels, reason)
-    elif max((picture := NetworkDiagram(circuit)).inches) > MOST_INCHES:
-        picture = Overview(circuit, levels, f"over {MOST_INCHES} inches across")
-    if picture.note:
-        notices.info(picture.note)
-    return picture
+def save_diagram(circuit: Circuit, path: FilePath, **options: Any) -> None:
+    """Write what `diagram` draws."""
+    save_plot(circuit, path, "network", **options)
 
 
-def _too_large(circuit: Circuit, levels: dict[Wire, int]) -> str | None:
-    """Return the first limit that a circuit passes, in words."""
-    if circuit.neuron_count > MOST_NEURONS:
-        return f"over {MOST_NEURONS:,} neurons"
-    graph, depth = circuit.graph, max(levels.values(), default=0)
-    ends = {wire: max(map(levels.__getitem__, graph[wire]), default=0) for wire in graph}
-    ends.update(dict.fromkeys(circuit.drivers.values(), depth + 1))
-    sizes = [
-        (len(circuit.inputs), MOST_IN_A_COLUMN, "inputs"),
-        (len(circuit.outputs), MOST_IN_A_COLUMN, "outputs"),
-        (max(Counter(levels.values()).values(), default=0), MOST_IN_A_COLUMN, "neurons in a level"),
-        (max(map(len, graph.pred.values()), default=0), MOST_FAN_IN, "wires into one neuron"),
-        (circuit.wire_count, MOST_WIRES, "wires"),
-        (depth, MOST_LEVELS, "levels"),
-        (sum(max(0, ends[w] - levels[w] - 1) for w in graph), MOST_LANES, "skips over a level"),
-    ]
-    return next((f"over {most:,} {things}" for size, most, things in sizes if size > most), None)
+def figure_of(circuit: Circuit, kind: str = "network", **options: Any) -> Figure:
+    """Return a picture on a figure of its own, which pyplot does not know of."""
+    picture = _picture(circuit, kind, **options)
+    picture.fill(figure := Figure(figsize=picture.inches))
+    return figure
+
+
+def _picture(circuit: Circuit, kind: str, scale: float | None = None, **options: Any) -> Picture:
+    if not isinstance(circuit, Circuit):
+        raise CircuitError(f"{circuit!r} is not a Circuit; thetagate.formats.load makes one")
+    if kind not in KINDS:
+        raise CircuitError(f"there is no kind {kind!r}; {suggest(str(kind), KINDS)}")
+    for option in options:
+        if option not in _options(kind):
+            if kinds := [other for other in KINDS if option in _options(other)]:
+                flag = "set" if option == "fixed" else option
+                raise CircuitError(f"--kind {kind} takes no --{flag}; it is for {listing(kinds)}")
+            known = listing([*_options(kind), "scale"])
+            raise CircuitError(f"there is no option {option!r}; {kind} takes {known}")
+    return KINDS[kind](circuit if scale is None else circuit.scaled(scale), **options)
+
+
+def _options(kind: str) -> list[str]:
+    return list(signature(KINDS[kind]).parameters)[1:]

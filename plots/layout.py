@@ -5,8 +5,10 @@ link joins neighbouring columns and stays in the gap between them, clear of all 
 """
 
 from collections import defaultdict
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise
+from threading import Lock
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -23,6 +25,8 @@ NAME_SIZE = 12.0
 GATE_SIZE = 8.5
 WEIGHT_SIZE = 11.0
 STEEPEST = 2.0  # a steeper line to a neuron's centre would graze the neuron beside it
+
+_GRAPHVIZ = Lock()  # its parser and its layout keep their state in globals
 
 Kind = Literal["input", "neuron", "bias", "lane", "output"]
 Points = NDArray[np.float64]  # (points, 2)
@@ -145,11 +149,11 @@ def _place_vertically(layout: Layout, pitch: float) -> None:
     for source, target, weight in layout.links:
         pull = 1 if weight is not None else 2 if source.is_round and target.kind == "lane" else 8
         lines.append(f"{ids[source]} -> {ids[target]} [weight={pull}]")
-    graph = AGraph(string="digraph {" + "\n".join(lines) + "}")
-    graph.layout("dot")
-    for unit, index in ids.items():
-        node: Any = graph.get_node(index)
-        unit.y = -float(node.attr["pos"].split(",")[0])
+    with _GRAPHVIZ, closing(AGraph(string="digraph {" + "\n".join(lines) + "}")) as graph:
+        graph.layout("dot")
+        for unit, index in ids.items():
+            node: Any = graph.get_node(index)
+            unit.y = -float(node.attr["pos"].split(",")[0])
 
 
 def _order_twins(layout: Layout) -> None:

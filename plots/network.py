@@ -8,6 +8,7 @@ from matplotlib.transforms import Bbox
 
 from ..composer import Circuit
 from .layout import GATE_SIZE, NAME_SIZE, RADIUS, WEIGHT_SIZE, Layout, Points, Unit, lay_out
+from .picture import Picture
 from .sheet import Sheet
 from .text import INK, number, shown, width
 from .weights import Tag, place_weights
@@ -40,10 +41,10 @@ def pen_for(weight: float | None) -> Pen:
     return PLAIN if weight is None else POSITIVE if weight > 0 else NEGATIVE if weight else ZERO
 
 
-class NetworkDiagram:
+class NetworkDiagram(Picture):
     """A circuit laid out and ready to draw. `note` says what it leaves off, if anything."""
 
-    frame = 0.0, 0.0, 1.0, 1.0  # where the axes go on a figure of their own
+    frame = 0.0, 0.0, 1.0, 1.0
 
     def __init__(self, circuit: Circuit) -> None:
         self.title = shown(circuit.name, 60)

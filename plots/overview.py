@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..composer import Circuit, Wire
 from ..logic.errors import counted
+from .picture import Picture
 from .text import Label, shown
 
 MOST_BARS = 120
@@ -18,11 +19,11 @@ MOST_BARS = 120
 _COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999999"]
 
 
-class Overview:
+class Overview(Picture):
     """Stacked bars, one for each level or, in a deep circuit, for each run of levels."""
 
     inches = 9.0, 5.0
-    frame = 0.1, 0.11, 0.68, 0.7  # where the axes go on a figure of their own
+    frame = 0.1, 0.11, 0.68, 0.7
 
     def __init__(self, circuit: Circuit, levels: dict[Wire, int], reason: str) -> None:
         self.title = shown(circuit.name, 48)

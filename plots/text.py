@@ -20,27 +20,34 @@ class Label(Text):
     """Text that is never read as mathematics, and that finds fonts for other scripts."""
 
     def __init__(self, x: float, y: float, text: str, **style: Any) -> None:
-        fallbacks = dict.fromkeys(filter(None, map(family_with, text)))
-        families = list(dict.fromkeys([FONT, *fallbacks, "sans-serif"]))
-        style = {"color": INK, "family": families, **style}
-        super().__init__(x, y, text, parse_math=False, usetex=False, **style)
+        super().__init__(x, y, text, **{"color": INK, **literal(text), **style})
 
     def draw(self, renderer: RendererBase) -> None:
-        with self._quietly():
+        with quiet_about(self.get_text()):
             super().draw(renderer)
 
     def get_window_extent(self, *args: Any, **kwargs: Any) -> Bbox:
-        with self._quietly():
+        with quiet_about(self.get_text()):
             return super().get_window_extent(*args, **kwargs)
 
-    @contextmanager
-    def _quietly(self) -> Iterator[None]:
-        if self.get_text().isascii():
-            yield
-            return
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
-            yield
+
+def literal(text: str) -> dict[str, Any]:
+    """Return the properties with which matplotlib writes `text` just as it is spelled."""
+    families = dict.fromkeys(
+        [FONT, *filter(None, map(family_with, text.replace("\n", ""))), "sans-serif"]
+    )
+    return {"family": list(families), "parse_math": False, "usetex": False}
+
+
+@contextmanager
+def quiet_about(text: str) -> Iterator[None]:
+    """Hide matplotlib's warning for each letter of `text` that no font has."""
+    if text.isascii() or all(family_with(letter) == FONT for letter in text):
+        yield
+        return
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+        yield
 
 
 def shown(name: str, most: int = 24) -> str:

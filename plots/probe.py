@@ -1,0 +1,76 @@
+"""Read any of a circuit's wires, on rows in which some inputs vary and the rest are held."""
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..composer import Circuit, Wire
+from ..logic import CircuitError, Ports
+from ..logic.errors import listing, suggest
+from ..logic.ports import split_names
+from ..logic.values import Value, assign
+from ..simulator import Network
+from .text import shown
+
+Names = str | Sequence[str]  # a list, or text with commas
+Values = Mapping[str, Value]
+
+
+def probe(circuit: Circuit, wires: Sequence[Wire]) -> Network:
+    """Return the circuit's network with these wires as its outputs."""
+    view = copy(circuit)
+    view.drivers = {str(number): wire for number, wire in enumerate(wires)}
+    view.outputs = Ports(view.drivers)
+    return Network(view)
+
+
+def find(ports: Ports, names: Names, kind: str) -> list[str]:
+    """Spell out names, buses and ranges."""
+    given = [names] if isinstance(names, str) else names
+    split = (n for text in given for n in ([text] if text in ports else split_names(text)))
+    return [bit for name in split for bit in ports.find(name, kind)]
+
+
+def subjects(circuit: Circuit, outputs: Names | None, neuron: str | None) -> dict[str, Wire]:
+    """Return what a picture of one signal may show: the one that is named, or every output."""
+    if neuron is not None:
+        if outputs:
+            raise CircuitError("give either --outputs or --neuron, not both")
+        neurons = {wire: wire for wire, node in circuit.graph.nodes.items() if node}
+        if neuron not in (known := {**circuit.drivers, **neurons}):
+            raise CircuitError(f"there is no neuron {neuron!r}; {suggest(str(neuron), known)}")
+        return {neuron: known[neuron]}
+    if not circuit.outputs:
+        raise CircuitError(f"{circuit.name} has no outputs; add one, or give --neuron NAME")
+    names = find(circuit.outputs, outputs, "output") if outputs else circuit.outputs
+    if outputs and len(names) > 1:
+        raise CircuitError(f"this picture shows one output; choose one of {listing(names)}")
+    return {name: circuit.drivers[name] for name in names}
+
+
+def row_values(inputs: Ports, values: Values, complete: bool) -> dict[int, float]:
+    if not isinstance(values, Mapping):
+        raise CircuitError(f"{values!r} names no inputs; give a dict, such as {{'x1': 1}}")
+    return assign(inputs, values, complete=complete)
+
+
+def spelled(values: Values) -> list[str]:
+    return [f"{shown(name)} = {shown(str(value))}" for name, value in values.items()]
+
+
+class Held:
+    """The inputs that `fixed` sets. The others are `free`, and are 0 unless they vary."""
+
+    def __init__(self, inputs: Ports, fixed: Values | None) -> None:
+        self.inputs, self.fixed = inputs, fixed or {}
+        values = row_values(inputs, self.fixed, complete=False)
+        self.free = [name for place, name in enumerate(inputs) if place not in values]
+        self._row = np.array([values.get(place, 0.0) for place in range(len(inputs))])
+
+    def rows(self, varying: Sequence[str], values: NDArray) -> NDArray[np.float64]:
+        """Widen `values`, of shape (rows, varying), to a column for every input."""
+        rows = np.tile(self._row, (len(values), 1))
+        rows[:, [self.inputs.position[name] for name in varying]] = values
+        return rows
