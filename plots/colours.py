@@ -1,0 +1,14 @@
+"""The colours of every picture and page. They stay apart under colour blindness."""
+
+INK = "#1a1a1a"
+GREY = "#555555"
+
+# Weights. A negative one is dashed too, and a zero dotted, so that sign shows in greyscale.
+POSITIVE = "#0067a5"
+NEGATIVE = "#c44a00"
+ZERO = "#707070"
+
+WRONG = NEGATIVE
+
+# Activations from 0 to 1. They go from light to dark, so they read in greyscale.
+RAMP = ["#fff0d6", "#b3cfdf", "#3d8bc4"]

@@ -1,0 +1,156 @@
+"""A network to play with: one HTML file that needs nothing else. Its sources are in web/."""
+
+import json
+import re
+from base64 import b64encode
+from collections.abc import Mapping
+from hashlib import sha256
+from html import escape
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from ..composer import Circuit
+from ..formats import json_writer
+from ..formats.files import FilePath, replacing
+from ..logic import CircuitError
+from ..logic.errors import printable
+from ..logic.ports import match_ports
+from ..logic.rows import Bits, Rows
+from ..logic.values import Value, assign
+from ..simulator import Network
+from ..simulator.wiring import lower
+from . import colours
+
+MOST_NEURONS = 1000
+MOST_WIRES = 20_000
+MOST_PORTS = 256  # inputs, and likewise outputs
+MOST_ROWS = 1024  # a longer table is sampled
+
+_SCRIPTS = ["model", "dom", "layout", "diagram", "controls", "table", "surface", "main"]
+
+
+def page(
+    circuit: Circuit,
+    scale: float | None = None,
+    row: Mapping[str, Value] | None = None,
+    target: Circuit | None = None,
+) -> str:
+    """Return the HTML of a page that opens at `scale`, with the inputs of `row` set.
+
+    It marks the rows that differ from the table of `target`, or else of the unscaled circuit.
+    """
+    _check_size(circuit)
+    if scale is not None:
+        circuit.scaled(scale)  # refuses a scale that makes no weights
+    facts = _network(circuit) | _table(circuit, target or circuit)
+    values = assign(circuit.inputs, row or {}, complete=False)
+    if outside := [circuit.inputs[k] for k, value in values.items() if not 0 <= value <= 1]:
+        raise CircuitError(f"a page's inputs go from 0 to 1; give {outside[0]} such a value")
+    facts |= {
+        "scale": 1 if scale is None else float(scale),
+        "row": [float(values.get(k, 0)) for k in range(len(circuit.inputs))],
+        "reference": target.name if target else "the circuit as given",
+        "ramp": colours.RAMP,
+        "file": _file(circuit),
+    }
+    script = '"use strict";\n' + "\n".join(source(f"{name}.js") for name in _SCRIPTS)
+    return document(
+        "page",
+        script,
+        title=escape(printable(circuit.name)),
+        description=escape(printable(circuit.description)),
+        data=json.dumps(facts, separators=(",", ":")).replace("<", r"\u003c"),
+    )
+
+
+def save_page(circuit: Circuit, path: FilePath, **options: Any) -> None:
+    """Write what `page` returns."""
+    text = page(circuit, **options)
+    with replacing(path) as stream:
+        stream.write(text.encode())
+
+
+def source(name: str) -> str:
+    return files(__package__).joinpath("web", name).read_text("utf-8")
+
+
+def document(name: str, script: str = "", **fields: str) -> str:
+    """Fill in web/NAME.html, under a policy that lets only `script` run and nothing be fetched."""
+    names = ["INK", "GREY", "POSITIVE", "NEGATIVE", "ZERO", "WRONG"]
+    palette = " ".join(f"--{name.lower()}: {getattr(colours, name)};" for name in names)
+    digest = b64encode(sha256(script.encode()).digest()).decode()
+    policy = (
+        f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
+        "img-src data:; base-uri 'none'; form-action 'none'"
+    )
+    style = f":root {{ {palette} }}\n{source(f'{name}.css')}"
+    return Template(source(f"{name}.html")).substitute(
+        fields, policy=policy, style=style, script=script
+    )
+
+
+def _check_size(circuit: Circuit) -> None:
+    if not isinstance(circuit, Circuit):
+        raise CircuitError(f"{circuit!r} is not a Circuit; thetagate.formats.load makes one")
+    for size, most, things in [
+        (circuit.neuron_count, MOST_NEURONS, "neurons"),
+        (circuit.wire_count, MOST_WIRES, "wires"),
+        (len(circuit.inputs), MOST_PORTS, "inputs"),
+        (len(circuit.outputs), MOST_PORTS, "outputs"),
+    ]:
+        if size > most:
+            raise CircuitError(
+                f"{circuit.name} has {size:,} {things}, and a page takes {most:,}; "
+                "use a smaller circuit, or draw this one as .svg, .png or .pdf"
+            )
+
+
+def _network(circuit: Circuit) -> dict[str, Any]:
+    wiring, number = lower(circuit)
+    return {
+        "names": list(number),
+        "inputs": wiring.inputs,
+        "gates": [neuron.gate for _, neuron, _ in circuit.neurons()],
+        "levels": wiring.levels.tolist(),
+        "starts": wiring.starts.tolist(),
+        "sources": wiring.sources.tolist(),
+        "parameters": wiring.parameters().tolist(),
+        "outputs": list(circuit.outputs),
+        "drivers": [number[circuit.drivers[name]] for name in circuit.outputs],
+    }
+
+
+def _table(circuit: Circuit, target: Circuit) -> dict[str, list[str]]:
+    """Spell each row's inputs, and the outputs that it should give, with - for a don't-care."""
+    rows = Rows(len(circuit.inputs), sample=MOST_ROWS)[:]
+    inputs = np.argsort(match_ports(circuit.inputs, target.inputs, "inputs"))
+    outputs = match_ports(circuit.outputs, target.outputs, "outputs")
+    wanted = Network(target).bits(rows[:, inputs]).astype(str)
+    if target.care:
+        wanted[_cared_for(target, target.care, rows[:, inputs]) == 0] = "-"
+    return {
+        "rows": ["".join(row) for row in rows.astype(str)],
+        "wanted": ["".join(row) for row in wanted[:, outputs]],
+    }
+
+
+def _cared_for(circuit: Circuit, care: Circuit, rows: Bits) -> Bits:
+    bits = Network(care).bits(rows[:, [circuit.inputs.position[name] for name in care.inputs]])
+    return bits[:, [care.outputs.position[name] for name in circuit.outputs]]
+
+
+def _file(circuit: Circuit) -> dict[str, Any]:
+    """Cut the circuit's JSON into pieces, so that the page need only spell the edited neurons."""
+    saved = json.loads("".join(json_writer.write(circuit)))
+    stem = re.sub(r"\W+", "_", circuit.name).strip("_")[:40] or "circuit"
+    return {
+        "name": f"{stem}-edited.json",
+        "gates": [json.dumps(gate, ensure_ascii=False) for gate in saved["gates"].values()],
+        "members": [
+            None if key == "gates" else f'"{key}": {json.dumps(value, ensure_ascii=False)}'
+            for key, value in saved.items()
+        ],
+    }

@@ -1,0 +1,71 @@
+// Sliders for the scale, the inputs and the chosen neuron.
+
+const LARGEST_TYPED = 1e30;
+
+/** Add a slider with a number field to `parent`. Return a function that shows a value in both. */
+function addControl(parent, caption, label, onInput, [least, most] = [-LARGEST_TYPED, LARGEST_TYPED]) {
+  const slider = html("input", { type: "range", "aria-label": label });
+  const field = html("input", { type: "number", step: "any", "aria-label": `${label}, as a number` });
+  parent.append(html("div", { class: "control" }, caption, slider, field));
+  let [shown, typed] = [null, null];
+  slider.oninput = () => onInput(slider.valueAsNumber);
+  field.oninput = () => {
+    if (Number.isFinite(field.valueAsNumber)) onInput((typed = clamp(field.valueAsNumber, least, most)));
+  };
+  field.onblur = () => ((shown = typed = null), model.onChange("view"));
+
+  return (value, low, high, step) => {
+    if (shown === (shown = [value, low, high].join())) return;
+    set(slider, "min", rounded(Math.min(low, value), step));
+    set(slider, "max", rounded(Math.max(high, value), step));
+    set(slider, "step", step);
+    set(slider, "class", parent.id === "weight-list" ? signOf(value) : "");
+    slider.value = value;
+    if (value !== typed) (field.value = Number(value.toPrecision(4))), (typed = null);
+  };
+}
+
+function makeControls() {
+  const showScale = addControl(byId("scale"), html("span", {}, "Multiply by"), "Scale", (c) => model.setScale(c));
+
+  const inputs = range(inputCount).map((input) => {
+    const name = data.names[input];
+    const button = html("button", { title: name, "aria-label": `Flip ${name}` }, name);
+    button.onclick = () => model.flip(input);
+    return addControl(byId("input-list"), button, `Input ${name}`, (x) => model.setInput(input, x), [0, 1]);
+  });
+
+  const menu = byId("chosen");
+  menu.append(...range(neuronCount).map((neuron) => option(data.names[inputCount + neuron], neuron)));
+  menu.onchange = () => model.choose(Number(menu.value));
+  byId("neuron").hidden = !neuronCount;
+  const onCurve = (z) => [5 * z, 40 - 40 * sigmoid(z)];
+  set(byId("curve"), "d", `M${range(41, -20).map((z) => onCurve(z / 2)).join(" ")}`);
+
+  let [chosen, weights] = [null, []];
+  function listWeights() {
+    menu.value = chosen = model.chosen;
+    byId("weight-list").replaceChildren();
+    weights = parametersOf(chosen).map((parameter) => {
+      const [source, name] = [data.names[sources[parameter]], data.names[inputCount + chosen]];
+      const isBias = parameter === biasOf(chosen);
+      const caption = isBias ? html("i", {}, "bias") : html("span", { title: source }, `× ${source}`);
+      const label = isBias ? `Bias of ${name}` : `Weight from ${source} to ${name}`;
+      return [parameter, addControl(byId("weight-list"), caption, label, (w) => model.setParameter(parameter, w))];
+    });
+  }
+
+  return function update() {
+    showScale(model.scale, Math.min(0, 2 * data.scale), Math.max(2, 2 * data.scale), 0.01);
+    inputs.forEach((show, input) => show(model.now.values[input], 0, 1, 0.01));
+    if (!neuronCount) return;
+    if (chosen !== model.chosen) listWeights();
+    const { reach, step } = model.travel(chosen);
+    for (const [parameter, show] of weights) show(model.parameters[parameter], -reach, reach, step);
+    const z = model.now.z[inputCount + chosen];
+    const [cx, cy] = onCurve(clamp(z, -10, 10));
+    fill(byId("on-curve"), { cx, cy, fill: shade(sigmoid(z)).fill }, []);
+    write(byId("z"), number(z, 5));
+    write(byId("activation"), `${number(sigmoid(z), 6)}, read as ${Number(z >= 0)}`);
+  };
+}

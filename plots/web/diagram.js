@@ -1,0 +1,203 @@
+// The network: neurons shaded by activation, and wires that pale when their signal is 0.
+
+const MOST_WIRES = 500; // more are a blur, and slow to paint
+const MOST_TAGGED_WIRES = 16; // with more, only the chosen neuron's weights are written
+const LEAST_FIRST_ZOOM = 0.5;
+
+function makeDiagram() {
+  const { columns, routes, wires, outputs, top, width, height } = layOut();
+  const [root, viewport] = [byId("diagram"), byId("viewport")];
+  const [laneLayer, wireLayer, unitLayer, tagLayer] = range(4).map(() => root.appendChild(svg("g")));
+  const sizes = data.parameters.slice(0, wireCount).map(Math.abs).sort((a, b) => a - b);
+  const usualWeight = sizes[Math.floor(0.9 * wireCount)] || 1;
+
+  const exit = (unit) => [unit.x + (unit.kind === "lane" ? unit.half : RADIUS), unit.y];
+  const entry = (unit) => [unit.x - (unit.kind === "neuron" ? RADIUS : unit.half), unit.y];
+  const bend = (from, to) => {
+    const middle = (from.x + from.half + to.x - to.half) / 2;
+    return `C${middle},${from.y} ${middle},${to.y} ${entry(to)}`;
+  };
+  /** Return a point on a wire, which runs straight from the edge of one column to its neuron. */
+  const along = (wire, share) => {
+    const [from, to] = wires[wire];
+    const [x, y] = [from.x + from.half, from.y];
+    const length = Math.hypot(to.x - x, to.y - y);
+    const steep = Math.abs(to.y - y) > to.x - x; // aimed at the centre, it would cross the name
+    const end = steep ? entry(to) : [to.x - (RADIUS * (to.x - x)) / length, to.y - (RADIUS * (to.y - y)) / length];
+    return [x + share * (end[0] - x), y + share * (end[1] - y)];
+  };
+
+  // Lanes and outputs
+  const plainLines = [];
+  const addLine = (signal, d) => plainLines.push([signal, laneLayer.appendChild(svg("path", { class: "line", d }))]);
+  routes.forEach((route, signal) => {
+    const steps = route.slice(1).map((lane, k) => `${bend(route[k], lane)}L${exit(lane)}`);
+    if (steps.length) addLine(signal, `M${exit(route[0])}${steps.join("")}`);
+  });
+  const readouts = outputs.map(([from, to], output) => {
+    addLine(data.drivers[output], `M${exit(from)}${bend(from, to)}m-6,-4l6,4l-6,4`);
+    return unitLayer.appendChild(svg("g", {}, svg("text", { x: to.x + 6, y: to.y }))).firstChild;
+  });
+
+  // Inputs and neurons
+  const units = routes.map(([unit], signal) => {
+    const isInput = signal < inputCount;
+    const body = isInput
+      ? svg("rect", { class: "body", x: -RADIUS, y: -16, width: 2 * RADIUS, height: 32, rx: 7 })
+      : svg("circle", { class: "body", r: RADIUS });
+    const name = svg("text", { class: "name", y: isInput ? -26 : -RADIUS - 10 }, unit.name);
+    const [value, gate] = [svg("text"), svg("text", { class: "gate", y: 8 })];
+    const attributes = { role: isInput ? "switch" : "button", tabindex: signal ? -1 : 0, "data-signal": signal };
+    const group = svg("g", attributes, svg("title", {}, data.names[signal]), body, name, value, gate);
+    set(group, "transform", `translate(${unit.x} ${unit.y})`);
+    unit.element = unitLayer.appendChild(group);
+    const press = () => (isInput ? model.flip(signal) : model.choose(signal - inputCount));
+    group.onclick = press;
+    group.onkeydown = (event) => {
+      if (event.key === "Enter" || event.key === " ") press();
+      else if (!step(unit, event.key)) return;
+      event.preventDefault();
+    };
+    return { group, body, value, gate };
+  });
+
+  /** Move the focus to the nearest unit in an arrow key's direction. */
+  function step(unit, key) {
+    const direction = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[key];
+    if (!direction) return false;
+    const [next] = (columns[unit.level + direction[0]] ?? [])
+      .filter((other) => other.element && (direction[0] || (other.y - unit.y) * direction[1] > 0))
+      .sort((a, b) => Math.abs(a.y - unit.y) - Math.abs(b.y - unit.y));
+    next?.element.focus();
+    return true;
+  }
+  root.addEventListener("focusin", ({ target }) => {
+    if (target.matches(".unit")) units.forEach(({ group }) => set(group, "tabindex", group === target ? 0 : -1));
+  });
+
+  // Wires and tags, which depend on the chosen neuron
+  const strongest = new Set(
+    range(neuronCount)
+      .flatMap((neuron) =>
+        wiresInto(neuron)
+          .sort((a, b) => Math.abs(model.given[b]) - Math.abs(model.given[a]))
+          .map((wire, rank) => ({ wire, rank })),
+      )
+      .sort((a, b) => a.rank - b.rank)
+      .filter(({ rank }, index) => index < MOST_WIRES || rank < 2)
+      .map(({ wire }) => wire),
+  );
+  const drawn = new Map();
+  let [tags, chosen] = [[], null];
+
+  function drawWires() {
+    const wanted = new Set([...strongest, ...wiresInto(chosen)]);
+    for (const [wire, group] of drawn) {
+      if (!wanted.has(wire)) drawn.delete(wire), group.remove();
+    }
+    for (const wire of wanted) {
+      if (drawn.has(wire)) continue;
+      const d = `M${exit(wires[wire][0])}L${along(wire, 0)}L${along(wire, 1)}`;
+      const paths = [svg("path", { class: "line", d }), svg("path", { class: "grip", d })];
+      drawn.set(wire, wireLayer.appendChild(svg("g", { "data-parameter": wire }, ...paths)));
+    }
+  }
+
+  function drawTags() {
+    const neurons = wireCount <= MOST_TAGGED_WIRES ? range(neuronCount) : [chosen];
+    const spots = [];
+    const isFree = ([x, y]) => spots.every((spot) => Math.abs(spot.x - x) > 46 || Math.abs(spot.y - y) > 20);
+    for (const neuron of neurons) {
+      const [{ x, y }] = routes[inputCount + neuron];
+      spots.push({ parameter: biasOf(neuron), x, y: y + RADIUS + 12, prefix: "bias ", half: 33 });
+    }
+    for (const wire of neurons.flatMap(wiresInto)) {
+      const [x, y] = [0.72, 0.26, 0.5].map((share) => along(wire, share)).find(isFree) ?? [];
+      if (x !== undefined) spots.push({ parameter: wire, x, y, prefix: "", half: 21 });
+    }
+    tags = spots.map(({ parameter, x, y, prefix, half }) => {
+      const box = svg("rect", { x: x - half, y: y - 9, width: 2 * half, height: 18, rx: 9 });
+      return { parameter, prefix, group: svg("g", { "data-parameter": parameter }, box, svg("text", { x, y })) };
+    });
+    tagLayer.replaceChildren(...tags.map(({ group }) => group));
+  }
+
+  draggable(root, (down) => {
+    const handle = down.target.closest("[data-parameter]");
+    if (!handle) return null;
+    const parameter = Number(handle.dataset.parameter);
+    const [from, { reach, step }] = [model.parameters[parameter], model.travel(ownerOf(parameter))];
+    model.choose(ownerOf(parameter));
+    return (move) => {
+      const pixels = move.clientX - down.clientX + down.clientY - move.clientY; // right or up
+      if (pixels) model.setParameter(parameter, rounded(from + (pixels * reach) / 150, step));
+    };
+  });
+
+  // Zoom
+  let zoom = 1;
+  let byHand = false;
+  const fitting = () => Math.min(2, (viewport.offsetWidth - 2) / width, (viewport.offsetHeight - 2) / height);
+  function setZoom(factor) {
+    const [x, y] = [viewport.scrollLeft + viewport.clientWidth / 2, viewport.scrollTop + viewport.clientHeight / 2];
+    const ratio = factor / zoom;
+    zoom = factor;
+    fill(root, { width: width * zoom, height: height * zoom }, []);
+    viewport.scrollTo(x * ratio - viewport.clientWidth / 2, y * ratio - viewport.clientHeight / 2);
+  }
+  const zoomButton = (id, factor) => (byId(id).onclick = () => ((byHand = true), setZoom(factor())));
+  zoomButton("zoom-in", () => Math.min(zoom * 1.4, 3));
+  zoomButton("zoom-out", () => Math.max(zoom / 1.4, fitting() / 2));
+  zoomButton("zoom-fit", fitting);
+  set(root, "viewBox", `0 ${top} ${width} ${height}`);
+  new ResizeObserver(() => {
+    if (byHand) return;
+    setZoom(Math.max(fitting(), LEAST_FIRST_ZOOM));
+    viewport.scrollTo(0, ((routes[0]?.[0].y ?? top) - top - 60) * zoom);
+  }).observe(viewport, { box: "border-box" });
+
+  if (strongest.size < wireCount) {
+    const note = `Of ${count(wireCount)} wires, each neuron's strongest are drawn, and all of the chosen one's.`;
+    write(byId("diagram-note"), note);
+  } else set(byId("diagram-note"), "class", "hint");
+
+  /** `verdicts` has, for each output, whether it is wrong on the inputs as they are set. */
+  return function update(verdicts) {
+    const { now, parameters, scale } = model;
+    if (neuronCount && chosen !== model.chosen) {
+      const isFirst = chosen === null;
+      chosen = model.chosen;
+      drawWires();
+      if (isFirst || wireCount > MOST_TAGGED_WIRES) drawTags();
+    }
+    const glow = (signal) => (0.3 + (0.7 * Math.round(4 * now.values[signal])) / 4).toFixed(2);
+    for (const [signal, line] of plainLines) set(line, "stroke-opacity", glow(signal));
+    for (const [wire, group] of drawn) {
+      const size = Math.min(2, Math.abs(model.unscaled[wire]) / usualWeight);
+      set(group, "class", signOf(parameters[wire]));
+      set(group.firstChild, "stroke-opacity", glow(sources[wire]));
+      group.firstChild.style.strokeWidth = (0.8 + 1.7 * size).toFixed(1);
+    }
+    for (const { parameter, prefix, group } of tags) {
+      set(group, "class", `tag ${signOf(parameters[parameter])}`);
+      write(group.lastChild, prefix + number(parameters[parameter]));
+    }
+    units.forEach(({ group, body, value, gate }, signal) => {
+      const [neuron, activation] = [signal - inputCount, now.values[signal]];
+      const text = neuron < 0 ? number(activation, 2) : activation.toFixed(2);
+      const kind = neuron >= 0 && scale > 0 && model.isGiven(neuron, scale) ? data.gates[neuron] : "";
+      set(group, "class", neuron === chosen ? "unit chosen" : "unit");
+      set(group, "aria-label", neuron < 0 ? data.names[signal] : `${data.names[signal]} ${kind}: ${text}`);
+      if (neuron < 0) set(group, "aria-checked", Boolean(now.bit(signal)));
+      set(body, "fill", shade(activation).fill);
+      set(value, "y", kind ? -4 : 0);
+      value.style.fill = gate.style.fill = shade(activation).ink;
+      write(value, text);
+      write(gate, kind);
+    });
+    readouts.forEach((text, output) => {
+      set(text.parentNode, "class", verdicts[output] ? "output wrong" : "output");
+      write(text, `${outputs[output][1].name} = ${now.bit(data.drivers[output])}${verdicts[output] ? " ✗" : ""}`);
+    });
+  };
+}

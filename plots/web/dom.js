@@ -1,0 +1,67 @@
+// Elements, numbers and colours. Names enter the page only as text nodes and attribute values.
+
+const byId = (id) => document.getElementById(id);
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
+const html = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
+
+const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS(byId("diagram").namespaceURI, tag), attributes, children);
+
+// These two touch an element only if it changes, which spares the browser most of its painting.
+function set(element, name, value) {
+  if (element.getAttribute(name) !== String(value)) element.setAttribute(name, value);
+}
+
+function write(element, text) {
+  if (!element.firstChild) element.append(text);
+  else if (element.firstChild.data !== text) element.firstChild.data = text;
+}
+
+const option = (text, value) => html("option", { value }, text);
+const count = (amount) => amount.toLocaleString("en");
+const signOf = (weight) => (weight > 0 ? "positive" : weight < 0 ? "negative" : "zero");
+const rounded = (value, step) => Number((Math.round(value / step) * step).toPrecision(12));
+
+function number(value, digits = 3) {
+  const size = Math.abs(value);
+  const near = Number(size >= 10 ** digits && size < 1e6 ? value.toFixed() : value.toPrecision(digits));
+  const plain = size === 0 || (size >= 1e-3 && size < 1e6);
+  return (plain ? String(near) : value.toExponential(digits - 2)).replaceAll("-", "−");
+}
+
+/** Cut a long name in the middle, since names often differ at the end. */
+function shortened(name, most = 20) {
+  const letters = [...name];
+  if (letters.length <= most) return name;
+  return `${letters.slice(0, most / 2).join("")}…${letters.slice(1 - most / 2).join("")}`;
+}
+
+/** The colours of activations from 0 to 1, each with a colour for text on it. */
+const shades = range(101).map((step) => {
+  const place = (step / 100) * (data.ramp.length - 1);
+  const below = Math.min(Math.floor(place), data.ramp.length - 2);
+  const [from, to] = data.ramp.slice(below).map((hex) => hex.match(/\w\w/g).map((h) => parseInt(h, 16)));
+  const rgb = from.map((part, index) => Math.round(part + (to[index] - part) * (place - below)));
+  const dark = 0.3 * rgb[0] + 0.59 * rgb[1] + 0.11 * rgb[2] < 125;
+  return { rgb, fill: `rgb(${rgb})`, ink: dark ? "white" : "black" };
+});
+const shade = (activation) => shades[Math.round(100 * activation)];
+const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+
+/** Call `begin` when a pointer goes down on an element, and what it returns as the pointer moves. */
+function draggable(element, begin) {
+  element.addEventListener("pointerdown", (down) => {
+    const move = down.button === 0 && begin(down);
+    if (!move) return;
+    element.setPointerCapture(down.pointerId);
+    element.onpointermove = move;
+    element.onlostpointercapture = () => (element.onpointermove = null);
+  });
+}

@@ -1,0 +1,185 @@
+// One signal over two inputs, with the others as they are set. Over a lone input, it is a curve.
+
+const SIDE = 260; // the canvas's own units
+const [NEAR, FAR] = [30, SIDE - 14]; // where 0 and 1 lie across it
+const FINEST = 96; // cells each way
+const FIRST_WORK = 1e6; // the products that a first, coarse picture may cost
+
+class Surface {
+  pass = new Pass();
+  canvas = byId("canvas");
+  image = html("canvas");
+  colours = { ink: colour("ink"), grey: colour("grey"), wrong: colour("wrong") };
+  grid = null;
+
+  constructor(table) {
+    this.table = table;
+    this.isCurve = inputCount === 1;
+    const [shown, across, up] = ["shown", "across", "up"].map(byId);
+    const outputs = data.outputs.map((name, k) => option(name, `output ${k}`));
+    const neurons = range(neuronCount, inputCount).map((s) => option(data.names[s], `signal ${s}`));
+    shown.append(html("optgroup", { label: "Outputs" }, ...outputs), html("optgroup", { label: "Neurons" }, ...neurons));
+    this.isAbsent = byId("surface").hidden = !inputCount || !shown.options.length;
+    byId("y-axis").hidden = this.isCurve;
+    if (this.isAbsent) return;
+
+    for (const menu of [across, up]) menu.append(...range(inputCount).map((i) => option(data.names[i], i)));
+    this.readMenus();
+    const read = this.cone.flatMap(wiresInto).map((wire) => sources[wire]).filter((s) => s < inputCount);
+    [across.value, up.value] = this.axes = [...new Set([...read.sort((a, b) => a - b), ...range(inputCount)])].slice(0, 2);
+    [across, up].forEach((menu, axis) => {
+      menu.onchange = () => {
+        if (across.value === up.value) [up, across][axis].value = this.axes[axis];
+        this.axes = [Number(across.value), Number(up.value)];
+        model.onChange("view");
+      };
+    });
+    shown.onchange = () => (this.readMenus(), model.onChange("view"));
+    draggable(this.canvas, (down) => (this.point(down), (move) => this.point(move)));
+    new ResizeObserver(() => {
+      this.canvas.width = this.canvas.height = Math.round(this.canvas.clientWidth * devicePixelRatio);
+      this.draw();
+    }).observe(this.canvas);
+
+    const line = this.isCurve ? "The line is 0.5." : "The line is where it crosses 0.5.";
+    write(byId("surface-note"), `${line} Drag the ring to set inputs.${inputCount > 2 ? " The others are held." : ""}`);
+  }
+
+  /** Find the signal to show, and the neurons that it depends on. */
+  readMenus() {
+    const [kind, index] = byId("shown").value.split(" ");
+    this.signal = kind === "output" ? data.drivers[index] : Number(index);
+    const needed = new Set([this.signal]);
+    for (const signal of needed) {
+      if (signal >= inputCount) wiresInto(signal - inputCount).forEach((wire) => needed.add(sources[wire]));
+    }
+    this.cone = range(neuronCount).filter((neuron) => needed.has(inputCount + neuron));
+    this.work = this.cone.reduce((sum, neuron) => sum + 16 + wiresInto(neuron).length, 1);
+  }
+
+  point({ clientX, clientY }) {
+    const { left, bottom, width } = this.canvas.getBoundingClientRect();
+    const places = [clientX - left, bottom - clientY].map((pixels) => ((pixels * SIDE) / width - NEAR) / (FAR - NEAR));
+    this.axes.forEach((input, axis) => {
+      const value = places[axis]; // the corners are the table's rows, so the edges attract
+      model.setInput(input, value < 0.04 ? 0 : value > 0.96 ? 1 : rounded(value, 0.01));
+    });
+  }
+
+  /** Return all that the picture depends on, but for the weights. */
+  key() {
+    const held = range(inputCount).map((i) => (this.axes?.includes(i) ? "" : model.now.values[i]));
+    return [this.signal, this.axes, held].join();
+  }
+
+  run(x, y, neurons = this.cone) {
+    this.pass.values[this.axes[0]] = x;
+    if (!this.isCurve) this.pass.values[this.axes[1]] = y;
+    this.pass.run(model.parameters, neurons);
+  }
+
+  /** Compute a picture coarse enough for this frame, and then, with pauses, a fine one. */
+  *compute() {
+    if (this.isAbsent) return;
+    const coarse = clamp(Math.floor(Math.sqrt(FIRST_WORK / this.work)), 6, FINEST);
+    this.pass.values.set(model.now.values);
+    for (const cells of new Set([coarse, FINEST])) {
+      const [margins, values] = [[], []];
+      for (let row = 0; row <= (this.isCurve ? 0 : cells); row++) {
+        for (let column = 0; column <= cells; column++) {
+          this.run(column / cells, row / cells);
+          margins.push(this.pass.margin(this.signal));
+          values.push(this.pass.values[this.signal]);
+        }
+        if (cells !== coarse) yield;
+      }
+      this.grid = { cells, margins, values };
+      this.paint();
+      yield;
+    }
+  }
+
+  paint() {
+    const { cells, values } = this.grid;
+    if (this.isCurve) return;
+    this.image.width = this.image.height = cells + 1;
+    const pixels = new ImageData(cells + 1, cells + 1);
+    pixels.data.fill(255);
+    values.forEach((value, index) => pixels.data.set(shade(value).rgb, 4 * index));
+    this.image.getContext("2d").putImageData(pixels, 0, 0);
+  }
+
+  draw() {
+    if (!this.grid) return;
+    const pen = this.canvas.getContext("2d");
+    const { cells, values } = this.grid;
+    const [zoom, span] = [this.canvas.width / SIDE, FAR - NEAR];
+    const at = (x, y) => [NEAR + span * x, SIDE - NEAR - span * y];
+    const stroke = (path, style, lineWidth) => Object.assign(pen, { strokeStyle: style, lineWidth }).stroke(path);
+    const outlined = (path, style, width) => (stroke(path, "white", width + 2), stroke(path, style, width));
+    const circle = (x, y, r) => new Path2D(`M${at(x, y)}m${-r},0a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0`);
+    const label = (text, [x, y], fillStyle) => Object.assign(pen, { fillStyle }).fillText(text, x, y + 1);
+
+    pen.setTransform(zoom, 0, 0, -zoom, 0, zoom * SIDE); // the image's first row is the lowest
+    pen.clearRect(0, 0, SIDE, SIDE);
+    if (!this.isCurve) pen.drawImage(this.image, 0.5, 0.5, cells, cells, NEAR, NEAR, span, span);
+    pen.setTransform(zoom, 0, 0, zoom, 0, 0);
+    Object.assign(pen, { font: "12px system-ui, sans-serif", textAlign: "center", textBaseline: "middle", lineCap: "round" });
+    stroke(new Path2D(`M${at(0, 0)}h${span}v${-span}h${-span}z`), this.colours.grey, 1);
+    for (const tick of [0, 0.5, 1]) {
+      label(tick, at(tick, -0.095), this.colours.grey);
+      label(tick, at(-0.095, tick), this.colours.grey);
+    }
+    if (this.isCurve) {
+      stroke(new Path2D(`M${at(0, 0.5)}h${span}`), this.colours.grey, 1);
+      stroke(new Path2D(`M${values.map((value, k) => at(k / cells, value)).join(" ")}`), this.colours.ink, 2);
+    } else outlined(new Path2D(this.boundary().map(([a, b]) => `M${at(...a)}L${at(...b)}`).join("")), this.colours.ink, 1.6);
+
+    const corners = this.corners();
+    for (const { x, y, bit, isWrong } of corners) {
+      Object.assign(pen, { fillStyle: shade(bit).fill }).fill(circle(x, y, 8));
+      outlined(circle(x, y, 9), isWrong ? this.colours.wrong : this.colours.ink, isWrong ? 2.5 : 1);
+      label(bit, at(x, y), shade(bit).ink);
+      const [left, top] = at(Math.abs(x - 0.085), Math.abs(y - 0.085));
+      if (isWrong) outlined(new Path2D(`M${left - 5},${top - 5}l10,10m0,-10l-10,10`), this.colours.wrong, 2.5);
+    }
+    const [x, y = model.now.values[this.signal]] = this.axes.map((input) => model.now.values[input]);
+    outlined(circle(x, y, 12), this.colours.ink, 2);
+
+    const [name, axes] = [byId("shown").selectedOptions[0].text, this.axes.map((input) => data.names[input])];
+    const readings = corners.map(({ bit, isWrong }) => bit + (isWrong ? " (wrong)" : ""));
+    set(this.canvas, "aria-label", `${name} over ${axes.join(" and ")}. At the corners, counting up, it reads ${readings.join(", ")}.`);
+  }
+
+  corners() {
+    const places = this.isCurve ? [[0], [1]] : [[0, 0], [0, 1], [1, 0], [1, 1]];
+    return places.map(([x, y]) => {
+      this.run(x, y);
+      const verdicts = this.table.verdicts(this.pass);
+      const isWrong = data.drivers.some((signal, k) => signal === this.signal && verdicts[k]);
+      return { x, y: y ?? this.pass.values[this.signal], bit: this.pass.bit(this.signal), isWrong };
+    });
+  }
+
+  /** Return the segments along which z is 0, by marching squares. */
+  boundary() {
+    const { cells, margins } = this.grid;
+    const segments = [];
+    const offsets = [0, 1, cells + 2, cells + 1, 0]; // round a cell, and back to its first corner
+    const place = (index) => [(index % (cells + 1)) / cells, Math.floor(index / (cells + 1)) / cells];
+    for (let cell = 0; cell < cells * (cells + 1); cell++) {
+      if (cell % (cells + 1) === cells) continue;
+      let start = null;
+      for (let side = 0; side < 4; side++) {
+        const from = cell + offsets[side];
+        const to = cell + offsets[side + 1];
+        if (margins[from] >= 0 === margins[to] >= 0) continue;
+        const share = margins[from] / (margins[from] - margins[to]);
+        const crossing = place(from).map((part, axis) => part + share * (place(to)[axis] - part));
+        if (start) segments.push([start, crossing]);
+        start = start ? null : crossing;
+      }
+    }
+    return segments;
+  }
+}
