@@ -6,7 +6,7 @@ from base64 import b64encode
 from collections.abc import Mapping
 from hashlib import sha256
 from html import escape
-from importlib.resources import files
+from pathlib import Path
 from string import Template
 from typing import Any
 
@@ -74,7 +74,7 @@ def save_page(circuit: Circuit, path: FilePath, **options: Any) -> None:
 
 
 def source(name: str) -> str:
-    return files(__package__).joinpath("web", name).read_text("utf-8")
+    return (Path(__file__).parent / "web" / name).read_text("utf-8")
 
 
 def document(name: str, script: str = "", **fields: str) -> str:

@@ -21,12 +21,12 @@ function addControl(parent, caption, label, onInput, [least, most] = [-LARGEST_T
     set(slider, "step", step);
     set(slider, "class", parent.id === "weight-list" ? signOf(value) : "");
     slider.value = value;
-    if (value !== typed) (field.value = Number(value.toPrecision(4))), (typed = null);
+    if (value !== typed) (field.value = Number(value.toPrecision(3 + (Math.abs(value) >= 0.1)))), (typed = null);
   };
 }
 
 function makeControls() {
-  const showScale = addControl(byId("scale"), html("span", {}, "Multiply by"), "Scale", (c) => model.setScale(c));
+  const showScale = addControl(byId("scale"), html("b", {}, "Weight scale"), "Scale", (c) => model.setScale(c));
 
   const inputs = range(inputCount).map((input) => {
     const name = data.names[input];
@@ -49,7 +49,7 @@ function makeControls() {
     weights = parametersOf(chosen).map((parameter) => {
       const [source, name] = [data.names[sources[parameter]], data.names[inputCount + chosen]];
       const isBias = parameter === biasOf(chosen);
-      const caption = isBias ? html("i", {}, "bias") : html("span", { title: source }, `× ${source}`);
+      const caption = isBias ? html("i", {}, "bias") : html("span", { title: source }, `× ${shortened(source, 12)}`);
       const label = isBias ? `Bias of ${name}` : `Weight from ${source} to ${name}`;
       return [parameter, addControl(byId("weight-list"), caption, label, (w) => model.setParameter(parameter, w))];
     });
@@ -66,6 +66,6 @@ function makeControls() {
     const [cx, cy] = onCurve(clamp(z, -10, 10));
     fill(byId("on-curve"), { cx, cy, fill: shade(sigmoid(z)).fill }, []);
     write(byId("z"), number(z, 5));
-    write(byId("activation"), `${number(sigmoid(z), 6)}, read as ${Number(z >= 0)}`);
+    write(byId("activation"), number(sigmoid(z), 5));
   };
 }

@@ -7,6 +7,7 @@ const LEAST_FIRST_ZOOM = 0.5;
 function makeDiagram() {
   const { columns, routes, wires, outputs, top, width, height } = layOut();
   const [root, viewport] = [byId("diagram"), byId("viewport")];
+  const halo = root.appendChild(svg("path", { class: "halo" }));
   const [laneLayer, wireLayer, unitLayer, tagLayer] = range(4).map(() => root.appendChild(svg("g")));
   const sizes = data.parameters.slice(0, wireCount).map(Math.abs).sort((a, b) => a - b);
   const usualWeight = sizes[Math.floor(0.9 * wireCount)] || 1;
@@ -27,12 +28,29 @@ function makeDiagram() {
     return [x + share * (end[0] - x), y + share * (end[1] - y)];
   };
 
+  const pathOf = (wire) => `M${exit(wires[wire][0])}L${along(wire, 0)}L${along(wire, 1)}`;
+  const lanesOf = (signal, level = Infinity) => {
+    const route = routes[signal].filter((unit) => unit.level < level);
+    const steps = route.slice(1).map((lane, k) => `${bend(route[k], lane)}L${exit(lane)}`);
+    return steps.length ? `M${exit(route[0])}${steps.join("")}` : "";
+  };
+
+  /** Light the wires into and out of a signal, so that the eye can follow them. */
+  function trace(signal) {
+    const into = signal < inputCount ? [] : wiresInto(signal - inputCount);
+    const out = [...drawn.keys()].filter((wire) => sources[wire] === signal);
+    const lanes = into.map((wire) => lanesOf(sources[wire], routes[signal][0].level));
+    set(halo, "d", [...lanes, lanesOf(signal), ...[...into, ...out].map(pathOf)].join(""));
+  }
+
   // Lanes and outputs
   const plainLines = [];
   const addLine = (signal, d) => plainLines.push([signal, laneLayer.appendChild(svg("path", { class: "line", d }))]);
+  const taps = new Set(wires.map(([from]) => from));
   routes.forEach((route, signal) => {
-    const steps = route.slice(1).map((lane, k) => `${bend(route[k], lane)}L${exit(lane)}`);
-    if (steps.length) addLine(signal, `M${exit(route[0])}${steps.join("")}`);
+    const dots = route.slice(1).filter((lane) => taps.has(lane));
+    const rings = dots.map((lane) => `M${exit(lane)}m-2,0a2,2 0 1 0 4,0a2,2 0 1 0 -4,0`);
+    if (route.length > 1) addLine(signal, lanesOf(signal) + rings.join(""));
   });
   const readouts = outputs.map(([from, to], output) => {
     addLine(data.drivers[output], `M${exit(from)}${bend(from, to)}m-6,-4l6,4l-6,4`);
@@ -53,6 +71,8 @@ function makeDiagram() {
     unit.element = unitLayer.appendChild(group);
     const press = () => (isInput ? model.flip(signal) : model.choose(signal - inputCount));
     group.onclick = press;
+    group.onpointerenter = () => trace(signal);
+    group.onpointerleave = () => set(halo, "d", "");
     group.onkeydown = (event) => {
       if (event.key === "Enter" || event.key === " ") press();
       else if (!step(unit, event.key)) return;
@@ -72,8 +92,12 @@ function makeDiagram() {
     return true;
   }
   root.addEventListener("focusin", ({ target }) => {
-    if (target.matches(".unit")) units.forEach(({ group }) => set(group, "tabindex", group === target ? 0 : -1));
+    if (!target.matches(".unit")) return;
+    for (const { group } of units) set(group, "tabindex", group === target ? 0 : -1);
+    trace(Number(target.dataset.signal));
   });
+  root.addEventListener("focusout", () => set(halo, "d", ""));
+  byId("chosen").addEventListener("change", ({ target }) => reveal(inputCount + Number(target.value)));
 
   // Wires and tags, which depend on the chosen neuron
   const strongest = new Set(
@@ -97,22 +121,22 @@ function makeDiagram() {
     }
     for (const wire of wanted) {
       if (drawn.has(wire)) continue;
-      const d = `M${exit(wires[wire][0])}L${along(wire, 0)}L${along(wire, 1)}`;
-      const paths = [svg("path", { class: "line", d }), svg("path", { class: "grip", d })];
+      const paths = ["line", "grip"].map((kind) => svg("path", { class: kind, d: pathOf(wire) }));
       drawn.set(wire, wireLayer.appendChild(svg("g", { "data-parameter": wire }, ...paths)));
     }
   }
 
   function drawTags() {
     const neurons = wireCount <= MOST_TAGGED_WIRES ? range(neuronCount) : [chosen];
+    const shares = neurons.length > 1 ? [0.25, 0.68, 0.45] : [0.6, 0.35, 0.8];
     const spots = [];
-    const isFree = ([x, y]) => spots.every((spot) => Math.abs(spot.x - x) > 46 || Math.abs(spot.y - y) > 20);
+    const isFree = ([x, y]) => spots.every((spot) => Math.abs(spot.x - x) > spot.half + 23 || Math.abs(spot.y - y) > 20);
     for (const neuron of neurons) {
       const [{ x, y }] = routes[inputCount + neuron];
       spots.push({ parameter: biasOf(neuron), x, y: y + RADIUS + 12, prefix: "bias ", half: 33 });
     }
     for (const wire of neurons.flatMap(wiresInto)) {
-      const [x, y] = [0.72, 0.26, 0.5].map((share) => along(wire, share)).find(isFree) ?? [];
+      const [x, y] = shares.map((share) => along(wire, share)).find(isFree) ?? [];
       if (x !== undefined) spots.push({ parameter: wire, x, y, prefix: "", half: 21 });
     }
     tags = spots.map(({ parameter, x, y, prefix, half }) => {
@@ -145,6 +169,10 @@ function makeDiagram() {
     fill(root, { width: width * zoom, height: height * zoom }, []);
     viewport.scrollTo(x * ratio - viewport.clientWidth / 2, y * ratio - viewport.clientHeight / 2);
   }
+  function reveal(signal) {
+    const [{ x, y }] = routes[signal];
+    viewport.scrollTo(x * zoom - viewport.clientWidth / 2, (y - top) * zoom - viewport.clientHeight / 2);
+  }
   const zoomButton = (id, factor) => (byId(id).onclick = () => ((byHand = true), setZoom(factor())));
   zoomButton("zoom-in", () => Math.min(zoom * 1.4, 3));
   zoomButton("zoom-out", () => Math.max(zoom / 1.4, fitting() / 2));
@@ -153,7 +181,7 @@ function makeDiagram() {
   new ResizeObserver(() => {
     if (byHand) return;
     setZoom(Math.max(fitting(), LEAST_FIRST_ZOOM));
-    viewport.scrollTo(0, ((routes[0]?.[0].y ?? top) - top - 60) * zoom);
+    if (inputCount) reveal(inputCount >> 1);
   }).observe(viewport, { box: "border-box" });
 
   if (strongest.size < wireCount) {
@@ -170,7 +198,7 @@ function makeDiagram() {
       drawWires();
       if (isFirst || wireCount > MOST_TAGGED_WIRES) drawTags();
     }
-    const glow = (signal) => (0.3 + (0.7 * Math.round(4 * now.values[signal])) / 4).toFixed(2);
+    const glow = (signal) => (0.4 + (0.6 * Math.round(4 * now.values[signal])) / 4).toFixed(2);
     for (const [signal, line] of plainLines) set(line, "stroke-opacity", glow(signal));
     for (const [wire, group] of drawn) {
       const size = Math.min(2, Math.abs(model.unscaled[wire]) / usualWeight);

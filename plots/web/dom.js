@@ -49,7 +49,7 @@ const shades = range(101).map((step) => {
   const below = Math.min(Math.floor(place), data.ramp.length - 2);
   const [from, to] = data.ramp.slice(below).map((hex) => hex.match(/\w\w/g).map((h) => parseInt(h, 16)));
   const rgb = from.map((part, index) => Math.round(part + (to[index] - part) * (place - below)));
-  const dark = 0.3 * rgb[0] + 0.59 * rgb[1] + 0.11 * rgb[2] < 125;
+  const dark = 0.3 * rgb[0] + 0.59 * rgb[1] + 0.11 * rgb[2] < 110;
   return { rgb, fill: `rgb(${rgb})`, ink: dark ? "white" : "black" };
 });
 const shade = (activation) => shades[Math.round(100 * activation)];

@@ -2,7 +2,7 @@
 // Graphviz, which places the printed diagrams, takes too long on the dense layers allowed here.
 
 const RADIUS = 21;
-const HEIGHTS = { input: 72, neuron: 92, lane: 12, output: 34 };
+const HEIGHTS = { input: 72, neuron: 92, lane: 16, output: 34 };
 const SWEEPS = 12;
 
 function layOut() {
@@ -82,9 +82,9 @@ function spread(columns) {
       for (const other of unit.before) rise = Math.max(rise, Math.abs(other.y - unit.y));
     }
     const isOutput = column === columns.at(-1);
-    if (column !== columns[0]) right += Math.max(isOutput ? 24 : 96, Math.min(rise * 0.4, 600));
+    if (column !== columns[0]) right += clamp(rise * 0.4, isOutput ? 16 : 100, 280);
     for (const unit of column) Object.assign(unit, isOutput ? { x: right, half: 0 } : { x: right + half, half });
-    right += isOutput ? widest + 100 : 2 * half;
+    right += isOutput ? widest + 62 : 2 * half;
   }
   return { top, width: right, height: bottom - top };
 }

@@ -3,6 +3,7 @@
 const SIDE = 260; // the canvas's own units
 const [NEAR, FAR] = [30, SIDE - 14]; // where 0 and 1 lie across it
 const FINEST = 96; // cells each way
+const MOST_PAIRS = 300; // of inputs, that are tried as the first axes
 const FIRST_WORK = 1e6; // the products that a first, coarse picture may cost
 
 class Surface {
@@ -24,9 +25,10 @@ class Surface {
     if (this.isAbsent) return;
 
     for (const menu of [across, up]) menu.append(...range(inputCount).map((i) => option(data.names[i], i)));
+    const { output, axes } = this.mostTelling();
+    if (outputs.length) shown.value = `output ${output}`;
+    [across.value, up.value] = this.axes = axes;
     this.readMenus();
-    const read = this.cone.flatMap(wiresInto).map((wire) => sources[wire]).filter((s) => s < inputCount);
-    [across.value, up.value] = this.axes = [...new Set([...read.sort((a, b) => a - b), ...range(inputCount)])].slice(0, 2);
     [across, up].forEach((menu, axis) => {
       menu.onchange = () => {
         if (across.value === up.value) [up, across][axis].value = this.axes[axis];
@@ -41,8 +43,27 @@ class Surface {
       this.draw();
     }).observe(this.canvas);
 
-    const line = this.isCurve ? "The line is 0.5." : "The line is where it crosses 0.5.";
-    write(byId("surface-note"), `${line} Drag the ring to set inputs.${inputCount > 2 ? " The others are held." : ""}`);
+    const line = this.isCurve ? "" : "The line is the decision boundary. ";
+    write(byId("surface-note"), `${line}Drag the ring to set ${inputCount > 2 ? "two " : "the "}input${line ? "s" : ""}.`);
+  }
+
+  /** Return the output, and the inputs, for which the most sides of the square are crossed. */
+  mostTelling() {
+    let best = { output: 0, axes: range(Math.min(inputCount, 2)), crossed: 0 };
+    const pairs = range(inputCount).flatMap((x) => range(inputCount - x - 1, x + 1).map((y) => [x, y]));
+    for (const axes of pairs.slice(0, MOST_PAIRS)) {
+      this.axes = axes;
+      this.pass.values.set(data.row);
+      const bits = [[0, 0], [0, 1], [1, 1], [1, 0]].map(([x, y]) => {
+        this.run(x, y, Pass.all, model.given);
+        return data.drivers.map((signal) => this.pass.bit(signal));
+      });
+      data.drivers.forEach((_, output) => {
+        const crossed = range(4).filter((side) => bits[side][output] !== bits.at(side - 1)[output]).length;
+        if (crossed > best.crossed) best = { output, axes, crossed };
+      });
+    }
+    return best;
   }
 
   /** Find the signal to show, and the neurons that it depends on. */
@@ -72,10 +93,10 @@ class Surface {
     return [this.signal, this.axes, held].join();
   }
 
-  run(x, y, neurons = this.cone) {
+  run(x, y, neurons = this.cone, parameters = model.parameters) {
     this.pass.values[this.axes[0]] = x;
     if (!this.isCurve) this.pass.values[this.axes[1]] = y;
-    this.pass.run(model.parameters, neurons);
+    this.pass.run(parameters, neurons);
   }
 
   /** Compute a picture coarse enough for this frame, and then, with pauses, a fine one. */

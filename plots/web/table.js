@@ -35,8 +35,8 @@ class TruthTable {
       return line;
     });
     const body = html("tbody", {}, ...this.lines.map((line) => line.element));
-    fill(byId("table"), { class: names.length <= 5 ? "few" : "" }, [html("thead", {}, html("tr", {}, html("td"), ...heads)), body]);
-    const notes = [`✗ differs from ${data.reference}.`];
+    fill(byId("table"), { class: names.length > 7 ? "many" : "" }, [html("thead", {}, html("tr", {}, html("td"), ...heads)), body]);
+    const notes = [`From 0.5 up reads as 1. ✗ differs from ${data.reference}.`];
     if (data.wanted.some((text) => text.includes("-"))) notes.push("Brackets mark don't-cares.");
     if (this.isSample) notes.unshift(`A sample of ${count(this.rows.length)} of the 2^${inputCount} rows.`);
     write(byId("table-note"), notes.join(" "));
