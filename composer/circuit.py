@@ -12,6 +12,7 @@ from ..gates.library import needs_strong_inputs, strengthened
 from ..logic import CircuitError, Ports
 from ..logic.errors import counted, listing, suggest
 from ..logic.ports import check_name, expand
+from .blocks import Block, Span
 from .graph import NeuronGraph
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class Circuit:
         self.outputs = Ports()
         self.drivers: dict[str, Wire] = {}
         self.care: Circuit | None = None  # same ports; its 0s mark the outputs that do not matter
+        self.blocks: list[Span] = []  # the outermost subcircuits and gates of several neurons
         self.files: list[Path] = []  # those that it was read from
         self.reserved: Collection[str] = ()  # names that `fresh` must leave for later gates
         self._numbers: Counter[str] = Counter()
@@ -71,11 +73,9 @@ class Circuit:
         """Like `add`, for a caller that has already checked the wires and the name."""
         if isinstance(part, Gate):
             steps = part.steps(len(inputs))
-            wires, prefix = list(inputs), f"{name}." if name else ""
-            for neuron, sources in steps[:-1]:
-                helper = self._numbered(neuron, prefix)
-                wires.append(self.place(neuron, [wires[i] for i in sources], helper))
-            part, inputs = steps[-1].neuron, [wires[i] for i in steps[-1].wires]
+            if len(steps) > 1:
+                return self._place_steps(part, inputs, name)
+            part, inputs = steps[0].neuron, [inputs[i] for i in steps[0].wires]
         if needs_strong_inputs(part):
             for source in {wire for wire in inputs if wire not in self.inputs.position}:
                 if (stronger := strengthened(neuron := self.neuron(source))) is not neuron:
@@ -83,6 +83,16 @@ class Circuit:
         name = name or self._numbered(part)
         self.graph.set_neuron(name, part, inputs)
         return name
+
+    def _place_steps(self, gate: Gate, inputs: Sequence[Wire], name: str | None) -> Wire:
+        *helpers, last = gate.steps(len(inputs))
+        wires, prefix, start = list(inputs), f"{name}." if name else "", self.neuron_count
+        for neuron, sources in helpers:
+            helper = self._numbered(neuron, prefix)
+            wires.append(self.place(neuron, [wires[i] for i in sources], helper))
+        wire = self.place(last.neuron, [wires[i] for i in last.wires], name)
+        self.group(start, Block(name or "", gate.name if gate.meaning else "expression", inputs))
+        return wire
 
     def add_circuit(
         self, part: "Circuit", *inputs: Wire, name: str | None = None
@@ -94,11 +104,20 @@ class Circuit:
             self._numbers[part.name] += 1
             name = f"{part.name}{self._numbers[part.name]}"
         check_name(name)
-        copies = dict(zip(part.inputs, inputs, strict=True))
+        copies, start = dict(zip(part.inputs, inputs, strict=True)), self.neuron_count
         for wire, neuron, sources in list(part.neurons()):
             copy = self.fresh(f"{name}.{wire}")
             copies[wire] = self.place(neuron, [copies[source] for source in sources], copy)
-        return {output: copies[wire] for output, wire in part.drivers.items()}
+        outputs = {output: copies[wire] for output, wire in part.drivers.items()}
+        self.group(start, Block(name, part.name, inputs, part.inputs, dict(outputs)))
+        return outputs
+
+    def group(self, start: int, block: Block) -> None:
+        """Record that the neurons from number `start` on are one block, in place of any inside."""
+        while self.blocks and self.blocks[-1][0].start >= start:
+            self.blocks.pop()
+        if span := range(start, self.neuron_count):
+            self.blocks.append((span, block))
 
     def add_output(self, name: str, *wires: Wire) -> None:
         """Make a wire an output. A name such as `sum[4:0]` takes a wire for each bit."""
@@ -141,12 +160,12 @@ class Circuit:
         return levels
 
     def copy(self) -> "Circuit":
-        return self.with_neurons(list(self.neurons()))
+        return self.with_neurons(list(self.neurons()), self.blocks)
 
     def scaled(self, factor: float) -> "Circuit":
         """Return a copy with every weight and bias multiplied by `factor`."""
         neurons = [(wire, n.scaled(factor), sources) for wire, n, sources in self.neurons()]
-        return self.with_neurons(neurons)
+        return self.with_neurons(neurons, self.blocks if factor > 0 else ())
 
     def with_parameters(self, parameters: Sequence[float] | NDArray) -> "Circuit":
         """Return a copy with other numbers: all the weights in order, then the biases."""
@@ -159,11 +178,13 @@ class Circuit:
             ]
         )
 
-    def with_neurons(self, neurons: Sequence[tuple[Wire, Neuron, Sequence[Wire]]]) -> "Circuit":
+    def with_neurons(
+        self, neurons: Sequence[tuple[Wire, Neuron, Sequence[Wire]]], blocks: Sequence[Span] = ()
+    ) -> "Circuit":
         """Return a circuit with these ports, and exactly the given neurons in place of its own."""
         other = Circuit(self.name, self.description)
         other.inputs, other.outputs = self.inputs.copy(), self.outputs.copy()
-        other.drivers, other.care = dict(self.drivers), self.care
+        other.drivers, other.care, other.blocks = dict(self.drivers), self.care, list(blocks)
         other.graph.add_nodes_from(self.inputs)
         for wire, neuron, sources in neurons:
             other.graph.set_neuron(wire, neuron, sources)
@@ -174,6 +195,11 @@ class Circuit:
         from ..plots import plot
 
         return plot(self, ax, kind, **options)
+
+    def _repr_svg_(self) -> str:
+        from ..plots.figures import as_svg
+
+        return as_svg(self)
 
     def fresh(self, name: str) -> str:
         """Return `name` or, if that is taken, a name like it."""

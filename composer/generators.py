@@ -9,6 +9,7 @@ from ..gates import AND, MAJ, NOR, NOT, OR, XOR, ZERO, Neuron, at_least
 from ..gates.library import WEIGHT
 from ..logic import CircuitError, limits
 from ..logic.errors import suggest
+from .blocks import Block
 from .circuit import Circuit, Wire
 
 Bus = Sequence[Wire]
@@ -17,10 +18,14 @@ Bus = Sequence[Wire]
 def ripple_add(circuit: Circuit, a: Bus, b: Bus) -> list[Wire]:
     """Add as on paper, a column at a time. The last wire returned is the carry."""
     total, carry = [], []
-    for column in zip_longest(a, b):
+    for place, column in enumerate(zip_longest(a, b)):
+        start = circuit.neuron_count
         bits = [bit for bit in column if bit is not None] + carry
         total.append(circuit.add(XOR, *bits))
         carry = [circuit.add(MAJ, *bits)]  # the majority of two bits is their AND
+        kind = "full adder" if len(bits) == 3 else "half adder"
+        outputs = {"sum": total[-1], "carry": carry[0]}
+        circuit.group(start, Block(f"bit {place}", kind, outputs=outputs))
     return total + carry
 
 
@@ -44,8 +49,11 @@ def multiply(circuit: Circuit, a: Bus, b: Bus) -> list[Wire]:
     """Long multiplication: add a shifted copy of `a` for each high bit of `b`."""
     product = [circuit.add(AND, bit, b[0]) for bit in a]
     for shift in range(1, len(b)):
+        start = circuit.neuron_count
         row = [circuit.add(AND, bit, b[shift]) for bit in a]
         product[shift:] = ripple_add(circuit, product[shift:], row)
+        sums = {f"sum[{place}]": wire for place, wire in enumerate(product[shift:], shift)}
+        circuit.group(start, Block(f"row {shift}", "multiply and add", outputs=sums))
     return product + [circuit.add(ZERO) for _ in range(len(a) + len(b) - len(product))]
 
 

@@ -10,6 +10,7 @@ from ..logic import CircuitError, Ports, limits
 from ..logic.errors import counted, listing, located
 from ..logic.ports import as_range, check_name, expand
 from ..logic.values import positions
+from .blocks import Block
 from .circuit import Circuit, Wire, check_ports
 from .order import needed_first
 
@@ -86,9 +87,10 @@ class Netlist:
             if isinstance(part, Circuit):
                 results = circuit.add_circuit(part, *sources, name=name)
             else:
-                inner = dict(zip(part.inputs, sources, strict=True))
+                inner, start = dict(zip(part.inputs, sources, strict=True)), circuit.neuron_count
                 yield part._expand(circuit, inner, f"{name}."[-limits.PREFIX :])
                 results = part._output_wires(inner)
+                circuit.group(start, Block(name, part.name, sources, part.inputs, results))
             for local, port in _output_names(gate, part):
                 if self._owners[local] == gate:
                     wires[local] = results[port]

@@ -15,7 +15,7 @@ from .text import INK, Label, literal
 
 # From light to dark, so that it reads in greyscale and under any colour blindness.
 SHADES = LinearSegmentedColormap.from_list("activation", ["#fff0d6", "#b3cfdf", "#3d8bc4"])
-LOW, HIGH = "#fff6e6", "#d3e5f3"  # tints for the two sides of a cut
+LOW, HIGH = "#fff4df", "#c4dcf1"  # tints for the two sides of a cut
 BOUNDARY: dict[str, Any] = {"color": INK, "linewidth": 1.8, "linestyle": "dashed"}
 
 _FILLS = {"0": "white", "1": "#0b3c66", "–": "#d0d0d0"}

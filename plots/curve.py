@@ -16,6 +16,7 @@ from .probe import Held, Names, Values, probe, spelled, subjects
 from .text import INK, Label, number, shown
 
 MOST_ROWS = 4096  # more are sampled
+_MOST_CELLS = 2**24
 _MOST_LABELS = 4  # on each side of z = 0
 
 
@@ -41,8 +42,9 @@ class Curve(Picture):
             notices.info(f"Showing {name}; choose with --outputs or --neuron.")
         held, reaching = Held(circuit.inputs, fixed), nx.ancestors(circuit.graph, signals[name])
         varying = [wire for wire in held.free if wire in reaching]
-        sampled = len(varying) > np.log2(MOST_ROWS)
-        rows = Rows(len(varying), {}, MOST_ROWS if sampled else None, 0)
+        most = min(MOST_ROWS, 1 + _MOST_CELLS // (1 + len(circuit.inputs)))
+        sampled = len(varying) > np.log2(most)
+        rows = Rows(len(varying), {}, most if sampled else None, 0)
         self.bits = rows[0 : rows.count]
         self.z = probe(circuit, [signals[name]]).z(held.rows(varying, self.bits))[:, 0]
 
@@ -50,8 +52,8 @@ class Curve(Picture):
         self.title = f"{shown(circuit.name, 40)}: {self.name}"
         over = " ".join(map(shown, varying))
         over = over if 0 < len(over) <= 45 else counted(len(varying), "input")
-        count = f"{MOST_ROWS:,} random rows" if sampled else counted(rows.count, "row")
-        self.subtitle = listing([f"{count} of {over}", *spelled(held.fixed)], 4)
+        count = f"{most:,} random rows" if sampled else counted(rows.count, "row")
+        self.subtitle = shown(", ".join([f"{count} of {over}", *spelled(held.fixed)]), 90)
 
     def draw(self, ax: Axes) -> None:
         reach = 1.4 * max(abs(self.z).max(), 5)  # the labels reach outwards

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from inspect import signature
+from io import BytesIO
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -15,7 +16,7 @@ from .curve import Curve
 from .detail import network_picture
 from .fold import Fold
 from .picture import Picture
-from .saving import picture_format, save_figure
+from .saving import picture_format, save_figure, write_figure
 from .surfaces import Surface, Surface3d
 
 KINDS: dict[str, Callable[..., Picture]] = {
@@ -78,6 +79,12 @@ def figure_of(circuit: Circuit, kind: str = "network", **options: Any) -> Figure
     picture = _picture(circuit, kind, **options)
     picture.fill(figure := Figure(figsize=picture.inches))
     return figure
+
+
+def as_svg(circuit: Circuit) -> str:
+    """Return the diagram as a notebook shows it."""
+    write_figure(figure_of(circuit), stream := BytesIO(), "svg")
+    return stream.getvalue().decode()
 
 
 def _picture(circuit: Circuit, kind: str, scale: float | None = None, **options: Any) -> Picture:

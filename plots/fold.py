@@ -9,7 +9,7 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from ..composer import Circuit, Wire
-from ..logic import CircuitError
+from ..logic import CircuitError, limits
 from ..logic.errors import listing
 from .chart import BOUNDARY, HIGH, LOW, heading, legend, mark_rows, moved, name_axes, row_key
 from .picture import Picture
@@ -17,6 +17,8 @@ from .probe import Names, Values, probe, subjects
 from .slices import CORNERS, Slice, grid
 from .surfaces import MARGIN, TICKS, draw_square
 from .text import Label, shown
+
+MOST_SIGNALS = 2048
 
 _STEPS = 201
 _THREAD = "#6f6f6f"
@@ -49,6 +51,7 @@ class Fold(Picture):
         self.entries, self.wrong = self.slice.table(target)
         self.key, self.name = key, shown(self.slice.name)
         self.sources = list(circuit.graph.pred[self.slice.wire])
+        limits.check(len(self.sources), MOST_SIGNALS, "hidden signals", "try --kind surface")
         cut = circuit.neuron(self.slice.wire)
         self.weights, self.bias = np.array(cut.weights), cut.bias
 
@@ -56,7 +59,7 @@ class Fold(Picture):
         threads, corners = read(_threads()), read(CORNERS)
         self.is_flat = len(self.sources) == 2
         if not self.is_flat:
-            view = _side_view(threads.reshape(-1, len(self.sources)), self.weights)
+            view = _side_view(threads[:, ::10].reshape(-1, len(self.sources)), self.weights)
             threads, corners = (points @ view + [0, self.bias] for points in (threads, corners))
             self.weights, self.bias = np.array([0, 1]), 0
         self.threads, self.corners = threads, corners
@@ -109,8 +112,9 @@ class Fold(Picture):
         z = box @ self.weights + self.bias
         _tint(ax, box, z)
         if z.min() < 0 <= z.max():
-            nearest = -self.bias * self.weights / (self.weights @ self.weights)
-            along = self.weights[::-1] * [-1, 1] / np.hypot(*self.weights)
+            length = np.hypot(*self.weights)
+            normal = self.weights / length
+            nearest, along = -self.bias / length * normal, normal[::-1] * [-1, 1]
             ax.axline(tuple(nearest), tuple(nearest + along), label="_cut", zorder=4, **BOUNDARY)
 
     def _limits(self) -> tuple[NDArray, NDArray]:

@@ -1,44 +1,25 @@
 """The network diagram, as a textbook draws it."""
 
-from typing import NamedTuple
+from collections import Counter
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.transforms import Bbox
 
-from ..composer import Circuit
-from .layout import GATE_SIZE, NAME_SIZE, RADIUS, WEIGHT_SIZE, Layout, Points, Unit, lay_out
+from .captions import Captions
+from .inks import FILLS, GATE_FILLS, GREY, NEGATIVE, PLAIN, POSITIVE, ZERO, Pen, glow, pen_for
+from .layout import Layout
 from .picture import Picture
 from .sheet import Sheet
 from .text import INK, number, shown, width
-from .weights import Tag, place_weights
-
-MOST_WEIGHTS = 320  # biases included
-MOST_WEIGHTS_IN_A_GAP = 100
-MOST_WEIGHTED_WIDTH = 6500  # points
+from .units import GATE_SIZE, RADIUS, WEIGHT_SIZE, Link, Points, Unit
+from .weights import Tag
 
 _MARGIN = 14.0
 _TITLE_SIZE = 15.0
 _KEY_SIZE = 9.5
-_GREY = "#555555"
-_FILLS = {"input": "#ededed", "neuron": "#fff3d1", "bias": "white"}
-
-
-class Pen(NamedTuple):
-    meaning: str
-    colour: str
-    dashes: str | tuple[int, tuple[float, float]] = "solid"
-
-
-# Blue and vermilion stay apart under colour blindness, and the dashes do in greyscale.
-POSITIVE = Pen("positive weight", "#0067a5")
-NEGATIVE = Pen("negative weight", "#c44a00", (0, (4, 2)))
-ZERO = Pen("zero weight", "#707070", (0, (1, 2)))
-PLAIN = Pen("", _GREY)
-
-
-def pen_for(weight: float | None) -> Pen:
-    return PLAIN if weight is None else POSITIVE if weight > 0 else NEGATIVE if weight else ZERO
+_CORNERS = np.array([[-1, -1], [-1, 1], [1, 1], [1, -1]])
 
 
 class NetworkDiagram(Picture):
@@ -46,84 +27,131 @@ class NetworkDiagram(Picture):
 
     frame = 0.0, 0.0, 1.0, 1.0
 
-    def __init__(self, circuit: Circuit) -> None:
-        self.title = shown(circuit.name, 60)
-        self.layout, tags = _with_weights(circuit) or (lay_out(circuit, weighted=False), None)
-        self.tags = tags or []
-        self.note = "weights and biases are left off: too many to read" if tags is None else ""
-        used = {pen_for(link.weight) for link in self.layout.links}
-        self.pens = [pen for pen in (POSITIVE, NEGATIVE, ZERO) if pen in used]
+    def __init__(
+        self, name: str, layout: Layout, tags: list[Tag], captions: Captions, note: str
+    ) -> None:
+        self.title, self.layout, self.tags, self.note = shown(name, 60), layout, tags, note
+        signals = captions.signals
+        self.activations = signals.activations if signals else {}
+        self.row = signals.words if signals else ""
+        self.key = self._key(captions)
+        # Gates' weights are all alike. Any others are drawn the thicker the larger they are.
+        own = any(unit.kind == "neuron" and not unit.gate for unit in layout.units)
+        self.heaviest = own * max((abs(link.weight or 0) for link in layout.links), default=0)
 
-        heights = [unit.y for unit in self.layout.units] or [0]
-        self.bottom, self.top = min(heights) - RADIUS, max(heights) + RADIUS
-        right = max(map(_right_edge, self.layout.units), default=0)
+        self.content = content = layout.bounds()
         # The title and the key grow with the picture, to be read when it is seen whole.
-        self.zoom = zoom = max(1, right / 1100, (self.top - self.bottom) / 800)
-        key = sum(map(_key_width, self.pens)) + width(self.note, _KEY_SIZE)
-        right = max(right, zoom * key, zoom * 1.2 * width(self.title, _TITLE_SIZE))
-        box = Bbox.from_extents(0, self.bottom - 28 * zoom, right, self.top + 30 * zoom)
-        self.bounds = box.padded(_MARGIN * zoom)
+        self.zoom = zoom = max(1, content.x1 / 900, content.height / 520)
+        key = sum(map(_key_width, self.key.items())) + width(note, _KEY_SIZE)
+        heading = max(1.2 * width(self.title, _TITLE_SIZE), width(self.row, 12))
+        right = max(content.x1, zoom * key, zoom * heading)
+        top = content.y1 + (30 + 18 * bool(self.row)) * zoom
+        self.bounds = Bbox.from_extents(0, content.y0 - 28 * zoom, right, top).padded(
+            _MARGIN * zoom
+        )
         self.inches = self.bounds.width / 72, self.bounds.height / 72
 
     def draw(self, ax: Axes) -> None:
         sheet = Sheet(ax, self.bounds)
-        _draw_wires(sheet, self.layout)
+        self._draw_wires(sheet)
         _draw_weights(sheet, self.tags)
-        _draw_units(sheet, self.layout.units)
-        y = self.top + 22 * self.zoom
+        self._draw_units(sheet)
+        y = self.content.y1 + 22 * self.zoom
+        if self.row:
+            sheet.write(0, y - 2 * self.zoom, self.row, 12 * self.zoom, ha="left")
+            y += 18 * self.zoom
         sheet.write(0, y, self.title, _TITLE_SIZE * self.zoom, ha="left", weight="bold")
         self._draw_key(sheet)
 
+    def _key(self, captions: Captions) -> dict[str, Pen | str]:
+        """Return a pen or a fill for each meaning that the picture does not spell out."""
+        used = {pen_for(link.weight) for link in self.layout.links}
+        pens = {pen.meaning: pen for pen in (POSITIVE, NEGATIVE, ZERO) if pen in used}
+        if captions.signals:
+            return {**pens, "near 0": glow(0), "near 1": glow(1)}
+        unnamed = {u.gate for u in self.layout.units if u.kind == "neuron" and not captions.gates}
+        return {**pens, **{gate: fill for gate, fill in GATE_FILLS.items() if gate in unnamed}}
+
     def _draw_key(self, sheet: Sheet) -> None:
-        zoom, x, y = self.zoom, 0.0, self.bottom - 23 * self.zoom
-        for pen in self.pens:
-            sample = [(x, y), (x + 22 * zoom, y)]
-            sheet.lines([sample], 1.3 * zoom, color=pen.colour, linestyle=pen.dashes)
-            sheet.write(x + 27 * zoom, y, pen.meaning, _KEY_SIZE * zoom, ha="left", color=_GREY)
-            x += _key_width(pen) * zoom
+        zoom, x, y = self.zoom, 0.0, self.content.y0 - 23 * self.zoom
+        for meaning, ink in self.key.items():
+            if isinstance(ink, Pen):
+                sample = [(x, y), (x + 22 * zoom, y)]
+                sheet.lines([sample], 1.3 * zoom, color=ink.colour, linestyle=ink.dashes)
+            else:
+                disc = _circle(x + 5 * zoom, y, 5 * zoom)
+                sheet.shapes([disc], 0.8 * zoom, facecolor=ink, edgecolor=INK)
+            start = x + _sample_width(ink) * zoom
+            sheet.write(start, y, meaning, _KEY_SIZE * zoom, ha="left", color=GREY)
+            x += _key_width((meaning, ink)) * zoom
         if self.note:
             sheet.write(x, y, self.note, _KEY_SIZE * zoom, ha="left", style="italic")
 
+    def _draw_wires(self, sheet: Sheet) -> None:
+        links = sorted(self.layout.links, key=self._strength)  # a live wire lies on top
+        for pen in (PLAIN, ZERO, POSITIVE, NEGATIVE):
+            paths, colours, widths, heads, head_colours = [], [], [], [], []
+            for link in (link for link in links if pen_for(link.weight) == pen):
+                path = link.path()
+                colours.append(1 - (1 - np.array(to_rgb(pen.colour))) * self._strength(link))
+                widths.append(self._thickness(link))
+                if link.target.kind == "lane":
+                    path = np.vstack([path, path[-1] + (2 * link.target.reach, 0)])
+                else:
+                    heads.append(head := _arrowhead(path))
+                    head_colours.append(colours[-1])
+                    path[-1] = head[1:].mean(axis=0)  # a stroke to the very tip would blunt it
+                paths.append(path)
+            if paths:
+                sheet.lines(paths, widths, color=colours, linestyle=pen.dashes, label="_wires")
+                sheet.shapes(heads, facecolor=head_colours)
+        forks = Counter(link.source for link in links)
+        taps = dict.fromkeys(
+            source
+            for source, _, _, weight in links
+            if source.kind == "lane" and (weight is not None or forks[source] > 1)
+        )
+        dots = [_circle(unit.x + unit.reach, unit.y, 2.4) for unit in taps]
+        sheet.shapes(dots, facecolor=GREY)
 
-def _with_weights(circuit: Circuit) -> tuple[Layout, list[Tag]] | None:
-    if circuit.wire_count + circuit.neuron_count > MOST_WEIGHTS:
-        return None
-    layout = lay_out(circuit, weighted=True)
-    busiest = max(sum(link.weight is not None for link in gap) for gap in layout.gaps)
-    right = max(map(_right_edge, layout.units), default=0)
-    if busiest > MOST_WEIGHTS_IN_A_GAP or right > MOST_WEIGHTED_WIDTH:
-        return None
-    tags = place_weights(layout)
-    return None if tags is None else (layout, tags)
+    def _strength(self, link: Link) -> float:
+        """A wire fades with the activation that it carries."""
+        return 0.28 + 0.72 * min(1, abs(self.activations.get(link.wire or "", 1)))
+
+    def _thickness(self, link: Link) -> float:
+        if self.heaviest and link.weight:
+            return 0.7 + 1.8 * abs(link.weight) / self.heaviest
+        return 0.8 + self._strength(link) if link.wire in self.activations else 1.3
+
+    def _draw_units(self, sheet: Sheet) -> None:
+        for kind in FILLS:
+            units = [unit for unit in self.layout.units if unit.kind == kind]
+            outlines, fills = list(map(_outline, units)), list(map(self._fill, units))
+            sheet.shapes(outlines, 1.2, facecolor=fills, edgecolor=INK, label=f"_{kind}")
+        for unit in self.layout.units:
+            left, right = unit.pin_widths()
+            x, align = unit.x + (left - right) / 2, "center"
+            if unit.kind == "output":
+                x, align = unit.x - unit.reach + 5, "left"
+            for (text, size), rise in zip(unit.lines, unit.rises(), strict=True):
+                sheet.write(x, unit.y + rise, text, size, ha=align)
+            for pins, side, align in (unit.entries, -1, "left"), (unit.exits, 1, "right"):
+                x = unit.x + side * (unit.reach - 4)
+                for pin in (pin for pin in pins.values() if pin.label):
+                    sheet.write(x, unit.y + pin.rise, pin.label, GATE_SIZE, ha=align, color=GREY)
+
+    def _fill(self, unit: Unit) -> str:
+        if self.activations and (unit.wire or unit.kind == "bias"):
+            return glow(self.activations[unit.wire] if unit.wire else 1)
+        return GATE_FILLS.get(unit.gate if unit.is_round else "", FILLS[unit.kind])
 
 
-def _key_width(pen: Pen) -> float:
-    return 27 + width(pen.meaning, _KEY_SIZE) + 16
+def _sample_width(ink: Pen | str) -> float:
+    return 27 if isinstance(ink, Pen) else 14
 
 
-def _right_edge(unit: Unit) -> float:
-    if unit.kind == "output":
-        return unit.x - unit.reach + 5 + width(shown(unit.name), NAME_SIZE)
-    return unit.x + unit.reach
-
-
-def _draw_wires(sheet: Sheet, layout: Layout) -> None:
-    for pen in (PLAIN, ZERO, POSITIVE, NEGATIVE):
-        paths, heads = [], []
-        for link in (link for link in layout.links if pen_for(link.weight) == pen):
-            path = link.path()
-            if link.target.kind == "lane":
-                path = np.vstack([path, path[-1] + (2 * link.target.reach, 0)])
-            else:
-                heads.append(head := _arrowhead(path))
-                path[-1] = head[1:].mean(axis=0)  # a stroke to the very tip would blunt it
-            paths.append(path)
-        if paths:
-            sheet.lines(paths, 1.3, color=pen.colour, linestyle=pen.dashes, label="_wires")
-            sheet.shapes(heads, facecolor=pen.colour)
-    taps = dict.fromkeys(link.source for link in layout.links if link.weight is not None)
-    dots = [_outline(unit.x + unit.reach, unit.y, 2.4) for unit in taps if unit.kind == "lane"]
-    sheet.shapes(dots, facecolor=_GREY)
+def _key_width(entry: tuple[str, Pen | str]) -> float:
+    return _sample_width(entry[1]) + width(entry[0], _KEY_SIZE) + 14
 
 
 def _arrowhead(path: Points) -> Points:
@@ -134,27 +162,19 @@ def _arrowhead(path: Points) -> Points:
 
 
 def _draw_weights(sheet: Sheet, tags: list[Tag]) -> None:
-    corners = np.array([[-1, -1], [-1, 1], [1, 1], [1, -1]])
-    boxes = [(tag.x, tag.y) + corners * (tag.half_width, tag.half_height) for tag in tags]
+    boxes = [(tag.x, tag.y) + _CORNERS * (tag.half_width, tag.half_height) for tag in tags]
     sheet.shapes(boxes, facecolor="white")
     for tag in tags:
         sheet.write(tag.x, tag.y, number(tag.weight), WEIGHT_SIZE, color=pen_for(tag.weight).colour)
 
 
-def _draw_units(sheet: Sheet, units: list[Unit]) -> None:
-    for kind, fill in _FILLS.items():
-        outlines = [_outline(u.x, u.y, RADIUS, u.stretch) for u in units if u.kind == kind]
-        sheet.shapes(outlines, 1.2, facecolor=fill, edgecolor=INK, label=f"_{kind}")
-    for unit in units:
-        if unit.kind == "output":
-            sheet.write(unit.x - unit.reach + 5, unit.y, shown(unit.name), NAME_SIZE, ha="left")
-        elif unit.is_round:
-            sheet.write(unit.x, unit.y + 5.5 * bool(unit.gate), shown(unit.name), NAME_SIZE)
-        if unit.gate:
-            sheet.write(unit.x, unit.y - 8, shown(unit.gate), GATE_SIZE, color=_GREY)
+def _outline(unit: Unit) -> Points:
+    if unit.is_round:
+        return _circle(unit.x, unit.y, RADIUS, unit.stretch)
+    return (unit.x, unit.y) + _CORNERS * (unit.reach, unit.half_height)
 
 
-def _outline(x: float, y: float, radius: float, stretch: float = 0) -> Points:
+def _circle(x: float, y: float, radius: float, stretch: float = 0) -> Points:
     angles = np.linspace(-np.pi / 2, np.pi / 2, 33)
     right = np.c_[stretch + radius * np.cos(angles), radius * np.sin(angles)]
     return np.vstack([right, -right]) + np.array([x, y])

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import Collection, LineCollection, PolyCollection
 from matplotlib.patches import Rectangle
 from matplotlib.transforms import Bbox
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from .text import Label
 
@@ -25,7 +26,7 @@ class Sheet(Artist):
         self._ax = ax
         self._scale = 1.0
         self._labels: list[tuple[Label, float]] = []
-        self._strokes: list[tuple[Collection, float]] = []
+        self._strokes: list[tuple[Collection, NDArray]] = []
         self.set(zorder=-1, in_layout=False)
         ax.set(xlim=bounds.intervalx, ylim=bounds.intervaly, aspect="equal")
         ax.set_axis_off()
@@ -41,7 +42,7 @@ class Sheet(Artist):
         self._ax.add_artist(label)
         self._labels.append((label, size))
 
-    def lines(self, paths: Sequence[ArrayLike], thickness: float, **style: Any) -> None:
+    def lines(self, paths: Sequence[ArrayLike], thickness: ArrayLike, **style: Any) -> None:
         self._add(LineCollection(paths, **style), thickness)
 
     def shapes(self, outlines: Sequence[ArrayLike], thickness: float = 0, **style: Any) -> None:
@@ -55,9 +56,9 @@ class Sheet(Artist):
         for label, size in self._labels:
             label.set_fontsize(size * scale)
         for collection, thickness in self._strokes:
-            collection.set_linewidth(thickness * scale)
+            collection.set_linewidth(list(thickness * scale))
 
-    def _add(self, collection: Collection, thickness: float) -> None:
+    def _add(self, collection: Collection, thickness: ArrayLike) -> None:
         collection.set(linewidth=thickness, zorder=2, snap=False)
         self._ax.add_collection(collection, autolim=False)
-        self._strokes.append((collection, thickness))
+        self._strokes.append((collection, np.atleast_1d(thickness)))

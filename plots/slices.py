@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..composer import Circuit, Wire
 from ..logic import CircuitError
-from ..logic.errors import counted, listing, notices
+from ..logic.errors import counted, notices
 from ..logic.ports import match_ports
 from ..simulator import Network
 from .probe import Held, Names, Values, find, probe, spelled
@@ -55,7 +55,7 @@ class Slice:
         """Say what the other inputs are."""
         rest = [name for name in self.held.free if name not in self.axes]
         zeros = spelled(dict.fromkeys(rest, 0)) if len(rest) <= 3 else ["other inputs 0"]
-        return ", ".join(filter(None, [listing(spelled(self.held.fixed), 4), *zeros]))
+        return shown(", ".join([*spelled(self.held.fixed), *zeros]), 56)
 
     def table(self, target: Circuit | None) -> tuple[list[str], NDArray[np.bool_]]:
         """Return each corner's entry (0, 1 or –) and whether the network gets it wrong.

@@ -95,6 +95,7 @@ class Surface3d(Surface):
         for axis, name in zip("xyz", [*self.slice.labels, self.name], strict=True):
             getattr(ax, f"set_{axis}ticks")(*TICKS, size=11)
             getattr(ax, f"set_{axis}label")(name, size=13, labelpad=12, **literal(name))
+            getattr(ax, f"{axis}axis").set_rotate_label(len(name) > 2)
         heading(ax, self.title, self.slice.conditions)
         if self.key:
             self._legend(ax, bool(lines), 18)

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .layout import WEIGHT_SIZE, Layout, Link
+from .layout import Layout
 from .text import number, width
+from .units import WEIGHT_SIZE, Link
 
 _HALF_HEIGHT = 0.6 * WEIGHT_SIZE
 _SPOTS = np.linspace(0, 1, 41)
@@ -40,7 +41,7 @@ def _place(gap: list[Link]) -> list[Tag] | None:
     half = np.array([[width(number(weight), WEIGHT_SIZE) / 2 + 3.5] for weight in weights])
 
     # x, y and cost have a row for each weight, and a column for each spot along its wire.
-    source, target, _ = gap[0]
+    source, target, *_ = gap[0]
     left, right = source.x + source.reach + half + 4, target.x - target.reach - half - 10
     x = left + (right - left) * _SPOTS
     y = np.array([np.interp(row, *path.T) for row, path in zip(x, paths, strict=False)])

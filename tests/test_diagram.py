@@ -2,7 +2,8 @@ import logging
 import random
 import subprocess
 import sys
-from itertools import combinations, pairwise
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import matplotlib
@@ -55,10 +56,10 @@ def conjunction(*names):
     return circuit
 
 
-def drawn(circuit, inches=(16, 12)):
+def drawn(circuit, inches=(16, 12), **options):
     figure = Figure(figsize=inches)
     FigureCanvasAgg(figure)
-    return diagram(circuit, figure.add_subplot())
+    return diagram(circuit, figure.add_subplot(), **options)
 
 
 def texts(ax):
@@ -74,7 +75,7 @@ def paths(ax, *labels):
 
 
 def outlines(ax):
-    return paths(ax, "_input", "_neuron", "_bias")
+    return paths(ax, "_input", "_neuron", "_bias", "_box")
 
 
 def svg_texts(circuit, folder):
@@ -91,12 +92,14 @@ STEEP = {"adder:12": load("adder:12"), "MAJ:40": load("MAJ:40"), "tangled": tang
 
 
 @pytest.mark.parametrize("name", SMALL | STEEP)
-def test_no_wire_passes_through_a_neuron(name):
+@pytest.mark.parametrize("options", [{"labels": "all"}, {"collapse": True}], ids=str)
+def test_no_wire_passes_through_a_neuron(name, options):
     circuit = (SMALL | STEEP)[name]
-    ax = drawn(circuit)
+    ax = drawn(circuit, **options)
     wires = paths(ax, "_wires")
-    assert len(wires) >= circuit.wire_count
-    assert len(outlines(ax)) >= len(circuit.graph)
+    if "labels" in options:
+        assert len(wires) >= circuit.wire_count
+        assert len(outlines(ax)) >= len(circuit.graph)
     # The ends are left out: they touch the wire's own neurons.
     along = np.linspace(0, 1, 300)[1:-1]
     corners = [wire.vertices for wire in wires]
@@ -110,17 +113,19 @@ def test_no_wire_passes_through_a_neuron(name):
 
 
 @pytest.mark.parametrize("name", SMALL)
-def test_every_label_is_written_clear_of_the_others(name):
+@pytest.mark.parametrize("view", ["all", "lit", "lit boxes"])
+def test_every_label_is_written_clear_of_the_others(name, view):
     circuit = SMALL[name]
-    ax = drawn(circuit)
+    lit = {"row": dict.fromkeys(circuit.inputs, 1), "collapse": "boxes" in view}
+    ax = drawn(circuit, **({"labels": "all"} if view == "all" else lit))
     ax.figure.draw_without_rendering()
     to_data = ax.transData.inverted()
     boxes = [text.get_window_extent().transformed(to_data) for text in ax.texts]
-    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
     assert all(ax.viewLim.contains(*corner) for box in boxes for corner in box.corners())
 
-    weights = [text[0] in "−0123456789" for text in texts(ax)]
-    assert sum(weights) == circuit.wire_count + circuit.neuron_count
+    weights = [view == "all" and text[0] in "−0123456789" for text in texts(ax)]
+    assert sum(weights) == (circuit.wire_count + circuit.neuron_count) * (view == "all")
     shapes = outlines(ax)
     for box, is_weight in zip(boxes, weights, strict=True):
         # A name may be inside an outline but not across it, and a weight may be neither.
@@ -130,7 +135,7 @@ def test_every_label_is_written_clear_of_the_others(name):
 @pytest.mark.parametrize("name", ["xnor", "full_adder", "tangled 0", "tangled 1"])
 def test_following_the_wires_gives_back_the_circuit(name):
     circuit = SMALL[name]
-    ax = drawn(circuit)
+    ax = drawn(circuit, labels="all")
     wires = [wire.vertices for wire in paths(ax, "_wires")]
 
     def unit_at(point):
@@ -243,7 +248,7 @@ def test_long_names_are_cut_in_the_middle():
     assert ax.viewLim.width < 1000
 
 
-@pytest.mark.parametrize("name", ["adder:16", "parity:12:count"])
+@pytest.mark.parametrize("name", ["adder:16", "parity:12:count", "adder:4", "seven_segment"])
 def test_too_many_weights_are_left_off_with_a_note(name, caplog):
     caplog.set_level(logging.INFO, "thetagate")
     circuit = load(name)
@@ -251,13 +256,13 @@ def test_too_many_weights_are_left_off_with_a_note(name, caplog):
     assert set(circuit.graph) <= set(labels)
     assert "20" not in labels
     assert "left off" in caplog.messages[0]
-    assert caplog.messages[0] in labels
+    assert "weights and biases are left off" in labels
 
 
 @pytest.mark.parametrize(
     ("make", "reason"),
     [
-        (lambda: load("multiplier:12"), "400 neurons"),
+        (lambda: load("multiplier:40"), "400 neurons"),
         (lambda: load("majority:500"), "128 inputs"),
         (lambda: load("decoder:8"), "128 outputs"),
         (lambda: dense(2, 200, 1), "128 neurons in a level"),
@@ -315,6 +320,17 @@ def test_a_failure_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         save_diagram(load("xnor"), path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_threads_may_save_at_once(tmp_path):
+    def save(number):
+        save_diagram(load("full_adder"), path := tmp_path / f"{number}.svg")
+        return path.read_bytes()
+
+    before, alone = matplotlib.rcParams.copy(), save("alone")
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(save, range(12))) == {alone}
+    assert matplotlib.rcParams.copy() == before
 
 
 def test_global_settings_are_unchanged(tmp_path):
