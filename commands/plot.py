@@ -1,11 +1,14 @@
 """plot."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import click
 
+from ..composer import Circuit
 from ..formats.resolve import is_table_file
+from ..logic import CircuitError
 from .options import assignments, circuit_options, load_circuit
 
 _KINDS = ["network", "surface", "surface3d", "hidden", "sigmoid"]
@@ -13,7 +16,9 @@ _KINDS = ["network", "surface", "surface3d", "hidden", "sigmoid"]
 
 @click.command()
 @circuit_options
-@click.option("-o", "--output", required=True, metavar="FILE", help="A .svg, .png or .pdf file.")
+@click.option(
+    "-o", "--output", required=True, metavar="FILE", help="A .svg, .png, .pdf or .html file."
+)
 @click.option("--kind", type=click.Choice(_KINDS), default="network", help="What to draw.")
 @click.option("--row", multiple=True, metavar="A=1,B=0", help="Light the network on this row.")
 @click.option(
@@ -42,19 +47,46 @@ def plot(
 ) -> None:
     """Draw the network, an output's surface, the hidden layer's fold, or the sigmoid.
 
+    A .html file is a page on which to play with the network.
+
     \b
     Examples:
       thetagate plot xnor -o xnor.png
       thetagate plot "MAJ(a, b, c) & d" -o vote.svg
+      thetagate plot xnor -o xnor.html
       thetagate plot adder:4 --collapse --row a=5,b=3 -o adder.pdf
       thetagate plot xor --kind hidden -o fold.svg
       thetagate plot full_adder --kind surface --axes a,b --set cin=1 --outputs carry -o carry.svg
     """
+    if (suffix := Path(output).suffix.lower()) not in (".svg", ".png", ".pdf", ".html", ".htm"):
+        fix = "end it in .svg, .png or .pdf, or in .html for a page"
+        raise CircuitError(f"{output}: cannot tell the kind of picture; {fix}")
+    is_page = suffix.startswith(".htm")
     columns, options["outputs"] = (outputs, ()) if is_table_file(circuit) else ((), outputs)
-    loaded = load_circuit(circuit, scale, inputs, columns, output)
+    loaded = load_circuit(circuit, None if is_page else scale, inputs, columns, output)
     options |= {name: assignments(options[name]) for name in ("row", "fixed")}
     if options["target"]:
         options["target"] = load_circuit(options["target"], None, None, (), output)
-    from ..plots import save_plot
+    given = {name: value for name, value in options.items() if value}
+    if is_page:
+        _save_page(loaded, output, scale, **given)
+    else:
+        from ..plots import save_plot
 
-    save_plot(loaded, output, **{name: value for name, value in options.items() if value})
+        save_plot(loaded, output, **given)
+
+
+def _save_page(circuit: Circuit, path: str, scale: float | None, kind: str, **options: Any) -> None:
+    """A page is given the circuit unscaled, since its slider starts at `scale`."""
+    from ..plots.page import save_page
+
+    flags = [f"--kind {kind}"] * (kind != "network")
+    flags += [
+        f"--{name}".replace("fixed", "set") for name in options if name not in ("row", "target")
+    ]
+    if flags:
+        raise CircuitError(
+            f"a page has its own controls, and takes no {flags[0]}; "
+            "give it --row, --scale or --target, or save as .svg, .png or .pdf"
+        )
+    save_page(circuit, path, scale=scale, **options)

@@ -11,15 +11,14 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation, Transform
 from numpy.typing import NDArray
 
-from .text import INK, Label, literal
+from .colours import INK, RAMP, WRONG
+from .text import Label, literal
 
-# From light to dark, so that it reads in greyscale and under any colour blindness.
-SHADES = LinearSegmentedColormap.from_list("activation", ["#fff0d6", "#b3cfdf", "#3d8bc4"])
+SHADES = LinearSegmentedColormap.from_list("activation", RAMP)
 LOW, HIGH = "#fff4df", "#c4dcf1"  # tints for the two sides of a cut
 BOUNDARY: dict[str, Any] = {"color": INK, "linewidth": 1.8, "linestyle": "dashed"}
 
-_FILLS = {"0": "white", "1": "#0b3c66", "–": "#d0d0d0"}
-_WRONG = "#c44a00"
+ENTRY_FILLS = {"0": "white", "1": "#0b3c66", "–": "#d0d0d0"}
 
 
 def heading(ax: Axes, title: str, subtitle: str = "") -> None:
@@ -80,7 +79,7 @@ def _disc(entry: str, wrong: bool) -> dict[str, Any]:
     return {
         "marker": "s" if wrong else "o",
         "linestyle": "none",
-        "markerfacecolor": _FILLS[entry],
-        "markeredgecolor": _WRONG if wrong else INK,
+        "markerfacecolor": ENTRY_FILLS[entry],
+        "markeredgecolor": WRONG if wrong else INK,
         "markeredgewidth": 2.5 if wrong else 1.2,
     }

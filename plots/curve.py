@@ -10,10 +10,11 @@ from ..gates import sigmoid
 from ..logic import CircuitError
 from ..logic.errors import counted, listing, notices
 from ..logic.rows import Rows
-from .chart import BOUNDARY, HIGH, LOW, heading, moved, name_axes
+from .chart import BOUNDARY, ENTRY_FILLS, HIGH, LOW, heading, moved, name_axes
+from .colours import GREY, INK, POSITIVE
 from .picture import Picture
 from .probe import Held, Names, Values, probe, spelled, subjects
-from .text import INK, Label, number, shown
+from .text import Label, number, shown
 
 MOST_ROWS = 4096  # more are sampled
 _MOST_CELLS = 2**24
@@ -61,8 +62,8 @@ class Curve(Picture):
         ax.set_facecolor(HIGH)
         ax.axvspan(-reach, 0, color=LOW, linewidth=0, zorder=0)
         ax.axvline(0, **{**BOUNDARY, "linewidth": 1})
-        ax.plot(z, sigmoid(z), color="#0067a5", linewidth=2.4, label="_sigmoid")
-        for side, fill in (-1, "white"), (1, "#0b3c66"):
+        ax.plot(z, sigmoid(z), color=POSITIVE, linewidth=2.4, label="_sigmoid")
+        for side, fill in (-1, ENTRY_FILLS["0"]), (1, ENTRY_FILLS["1"]):
             rows = np.flatnonzero((self.z >= 0) == (side > 0))
             marks = np.unique(self.z[rows])
             style = {"markerfacecolor": fill, "markeredgecolor": INK, "markersize": 10, "zorder": 4}
@@ -83,7 +84,7 @@ class Curve(Picture):
         for step, group in enumerate(groups):
             z = float(self.z[group[-1]])
             y = 0.5 - side * 0.15 * step - side * (0.06 if len(groups) > 2 else 0.12)
-            ax.plot([z, z], [float(sigmoid(z)), y], color="#6f6f6f", linewidth=0.8)
+            ax.plot([z, z], [float(sigmoid(z)), y], color=GREY, linewidth=0.8)
             place = {"ha": "left" if side > 0 else "right", "va": "center", "linespacing": 1.1}
             label = Label(z, y, self._words(group), size=10.5, **place)
             label.set_transform(moved(ax, ax.transData, 4 * side, 0))

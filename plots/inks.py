@@ -1,10 +1,11 @@
-"""A diagram's colours. None of them carries a meaning alone."""
+"""A diagram's fills and pens. No colour carries a meaning alone."""
 
 from typing import NamedTuple
 
 from matplotlib.colors import LinearSegmentedColormap, to_hex
 
-GREY = "#555555"
+from . import colours
+
 FILLS = {"input": "#ededed", "neuron": "#fff3d1", "box": "#e4e9f5", "bias": "white"}
 
 # Light enough to write on. The three gates of XNOR, and of XOR, stay apart under colour blindness.
@@ -27,10 +28,10 @@ class Pen(NamedTuple):
 
 
 # Blue and vermilion stay apart under colour blindness, and the dashes do in greyscale.
-POSITIVE = Pen("positive weight", "#0067a5")
-NEGATIVE = Pen("negative weight", "#c44a00", (0, (4, 2)))
-ZERO = Pen("zero weight", "#707070", (0, (1, 2)))
-PLAIN = Pen("", GREY)
+POSITIVE = Pen("positive weight", colours.POSITIVE)
+NEGATIVE = Pen("negative weight", colours.NEGATIVE, (0, (4, 2)))
+ZERO = Pen("zero weight", colours.ZERO, (0, (1, 2)))
+PLAIN = Pen("", colours.GREY)
 
 
 def pen_for(weight: float | None) -> Pen:

@@ -8,11 +8,12 @@ from matplotlib.colors import to_rgb
 from matplotlib.transforms import Bbox
 
 from .captions import Captions
-from .inks import FILLS, GATE_FILLS, GREY, NEGATIVE, PLAIN, POSITIVE, ZERO, Pen, glow, pen_for
+from .colours import GREY, INK
+from .inks import FILLS, GATE_FILLS, NEGATIVE, PLAIN, POSITIVE, ZERO, Pen, glow, pen_for
 from .layout import Layout
 from .picture import Picture
 from .sheet import Sheet
-from .text import INK, number, shown, width
+from .text import number, shown, width
 from .units import GATE_SIZE, RADIUS, WEIGHT_SIZE, Link, Points, Unit
 from .weights import Tag
 

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from ..composer import Circuit
 from ..gates import sigmoid
 from .chart import BOUNDARY, SHADES, heading, legend, mark_rows, name_axes, row_key
+from .colours import INK
 from .picture import Picture
 from .probe import Names, Values, subjects
 from .slices import CORNERS, Slice, grid
-from .text import INK, literal, shown
+from .text import literal, shown
 
 MARGIN = 0.12  # shown around the unit square, so that the rows are not on the frame
 TICKS = [0, 0.5, 1], ["0", "0.5", "1"]
@@ -94,7 +95,7 @@ class Surface3d(Surface):
         mark_rows(ax, np.c_[CORNERS, heights], self.entries, self.wrong)
         for axis, name in zip("xyz", [*self.slice.labels, self.name], strict=True):
             getattr(ax, f"set_{axis}ticks")(*TICKS, size=11)
-            getattr(ax, f"set_{axis}label")(name, size=13, labelpad=12, **literal(name))
+            getattr(ax, f"set_{axis}label")(name, size=13, labelpad=17, **literal(name))
             getattr(ax, f"{axis}axis").set_rotate_label(len(name) > 2)
         heading(ax, self.title, self.slice.conditions)
         if self.key:

@@ -12,8 +12,9 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
+from .colours import INK
+
 FONT = "DejaVu Sans"  # comes with matplotlib, so text is the same size everywhere
-INK = "#1a1a1a"
 
 
 class Label(Text):
