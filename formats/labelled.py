@@ -1,65 +1,76 @@
-"""Read examples from CSV: inputs of any value, and labels of 0 or 1."""
+"""Read what a network is to learn from CSV: a truth table, or any inputs with labels of 0 or 1."""
 
 from contextlib import suppress
-from itertools import dropwhile
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..composer import Circuit
+from ..composer.synthesis import WIDEST_COVER
 from ..logic import CircuitError, Ports
 from ..logic.errors import counted, listing, located, notices
 from ..logic.rows import Bits
 from ..logic.values import parse_real
-from .files import FilePath, reading
+from . import registry
+from .files import reading
 from .rows import named_columns, read_columns
 from .spreadsheet import SEPARATORS, read_lines, records, top_records
 
-_Records = list[tuple[int, list[str]]]  # each with its line
+_LABEL_WORDS = {"label", "class", "target"}
 
 
-def read_labelled(path: FilePath, inputs: Ports, outputs: Ports) -> tuple[NDArray, Bits]:
-    """Return shapes (rows, inputs) and (rows, outputs).
+class _Sheet(NamedTuple):
+    separator: str
+    line: int  # of the header
+    header: list[str]
+    rows: list[tuple[int, list[str]]]  # each with its line
+
+    def cells(self, column: int) -> list[str]:
+        return [cells[column].strip() if column < len(cells) else "" for _, cells in self.rows]
+
+    def values(self, column: int) -> set[float]:
+        return {n for n in map(_number, set(self.cells(column))) if n is not None}
+
+    def numeric(self) -> list[int]:
+        """Return the named columns of numbers, but for any that just count the rows."""
+        counts = [[str(first + k) for k in range(len(self.rows))] for first in (0, 1)]
+
+        def is_data(cells: list[str]) -> bool:
+            numbers = sum(_number(cell) is not None for cell in cells[:100])
+            return 2 * numbers >= len(cells[:100]) and not (len(cells) > 2 and cells in counts)
+
+        return [k for k, name in enumerate(self.header) if name.strip() and is_data(self.cells(k))]
+
+
+def read_lesson(path: Path, inputs: Ports, outputs: Ports) -> Circuit | tuple[NDArray, Bits]:
+    """Return a truth table as a circuit, or other data as shapes (rows, inputs), (rows, outputs).
 
     Each side's columns go by name or, where the file has none of that side's names, by position.
     """
     with located(path), reading():
-        separator, line, header, rows = _parts(read_lines(Path(path)), len(inputs), len(outputs))
-        with located(f"line {line}"):
-            left, right = _sides(header, rows, inputs, outputs)
-        values, labels = (
-            read_columns(iter(rows), separator, line, header, named, ports)
-            for named, ports in ((left, inputs), (right, outputs))
-        )
-        for row, output in np.argwhere((labels != 0) & (labels != 1))[:1]:
-            raise CircuitError(
-                f"line {rows[row][0]}: the label for {outputs[output]} is {labels[row, output]:g}; "
-                "write 0 or 1, with a column for each output"
-            )
-    return values, labels
+        sheet = _sheet(read_lines(path), inputs)
+        if sheet and _is_data(sheet, inputs, outputs):
+            data = _read_data(sheet, inputs, outputs)
+            if data[0].dtype != np.uint8:
+                notices.info("%s has inputs other than 0 and 1, which are taken as they are.", path)
+            return data
+    names = _filled(sheet.header) if sheet else []
+    if sheet and len(inputs) > WIDEST_COVER:
+        with suppress(CircuitError):  # it lists few of its rows, which a sample of all would miss
+            return _read_data(sheet, inputs, outputs)
+    sides = [list(ports) if set(ports) <= set(names) else [] for ports in (inputs, outputs)]
+    try:
+        return registry.read(path, *sides)
+    except CircuitError:
+        if any(sides) or len(names) != len(inputs) + len(outputs):
+            raise
+    return registry.read(path, names[: len(inputs)], [])
 
 
-def is_labelled(path: FilePath, inputs: Ports, outputs: Ports) -> bool:
-    """Does a file hold more than bits, so that it is no truth table? Row numbers do not count."""
-    with located(path), reading():
-        try:
-            _, _, header, rows = _parts(read_lines(Path(path)), 1, 0)
-        except CircuitError:
-            return False
-    named = named_columns(header, inputs) | named_columns(header, outputs)
-    columns = named if named_columns(header, inputs) else _numeric(header, rows)
-    numbers = (_number(cell) for column in columns for cell in set(_column(rows, column)))
-    return any(number not in (None, 0, 1) for number in numbers) or any(
-        name not in inputs.position and name not in outputs.position for name in named.values()
-    )
-
-
-def header_names(path: FilePath, ports: Ports) -> list[str]:
-    """Return `ports` if a line near the top of the file names them all, and otherwise nothing."""
-    with located(path), reading():
-        lines = read_lines(Path(path))
-    top = (cells for separator in SEPARATORS for _, cells in top_records(lines, separator))
-    return list(ports) if any(set(ports) <= set(map(str.strip, cells)) for cells in top) else []
+def _filled(cells: list[str]) -> list[str]:
+    return [cell.strip() for cell in cells if cell.strip()]
 
 
 def _number(cell: str) -> float | None:
@@ -73,68 +84,88 @@ def _digits(cells: list[str]) -> int:
     return sum(_number(c) is not None and c.strip().lower() not in ("t", "f") for c in cells)
 
 
-def _column(rows: _Records, column: int) -> list[str]:
-    return [cells[column].strip() if column < len(cells) else "" for _, cells in rows]
-
-
-def _parts(lines: list[str], inputs: int, outputs: int) -> tuple[str, int, list[str], _Records]:
-    """Return the separator, the header with its line, and the rows.
-
-    The rows start at the first record with half as many numbers as the fullest near it.
-    """
+def _sheet(lines: list[str], inputs: Ports) -> _Sheet | None:
+    """Find the rows of numbers, and the header above them. Without one, number the columns."""
     tops = {separator: top_records(lines, separator) for separator in reversed(SEPARATORS)}
     counts = {separator: [_digits(cells) for _, cells in top] for separator, top in tops.items()}
     separator = max(counts, key=lambda separator: sum(counts[separator]))
-    found = list(records(lines, separator))
     if not (most := max(counts[separator], default=0)):
-        raise CircuitError(
-            "no rows of numbers are found; give a line of names, and then lines of "
-            f"{counted(inputs, 'input')} and {counted(outputs, 'label')}"
-        )
-    rows = list(
-        dropwhile(lambda record: 2 * _digits(record[1]) < max(most, 2 * (most > 1) + 1), found)
+        return None
+    found = list(records(lines, separator))
+    first = counts[separator].index(most)
+    *above, row = (cells for _, cells in found[: first + 1])
+    named = [len(named_columns(cells, inputs)) for cells in above]
+    words = [
+        k
+        for k, cells in enumerate(above)  # a column of row numbers may have no name
+        if len(cells) >= most and len(_filled(cells)) >= max(2, most - 1) and not _digits(cells)
+    ]
+    if any(named) or words:
+        top = named.index(max(named)) if any(named) else words[-1]
+        return _Sheet(separator, *found[top], found[top + 1 :])
+    top = next(k for k, (_, cells) in enumerate(found) if _digits(cells) and len(cells) >= len(row))
+    if len(named_columns(row, inputs)) == len(inputs) > 1 or (
+        most > 2
+        and _filled(row) == list(map(str, range(most)))  # as a data frame names its columns
+    ):
+        return _Sheet(separator, *found[first], found[first + 1 :])
+    header = [f"column {k + 1}" if cell.strip() else "" for k, cell in enumerate(row)]
+    return _Sheet(separator, found[top][0], header, found[top:])
+
+
+def _is_data(sheet: _Sheet, inputs: Ports, outputs: Ports) -> bool:
+    """Does the file hold buses, or numbers other than bits?"""
+    left, right = (named_columns(sheet.header, ports) for ports in (inputs, outputs))
+    if not {*left.values(), *right.values()} <= {*inputs, *outputs}:
+        return True
+    return any(sheet.values(k) - {0, 1} for k in [*(left or sheet.numeric()), *right])
+
+
+def _read_data(sheet: _Sheet, inputs: Ports, outputs: Ports) -> tuple[NDArray, Bits]:
+    with located(f"line {sheet.line}"):
+        sides = _sides(sheet, inputs, outputs)
+    rows, labels = (
+        read_columns(iter(sheet.rows), sheet.separator, sheet.line, sheet.header, named, ports)
+        for named, ports in zip(sides, (inputs, outputs), strict=True)
     )
-    above = found[: len(found) - len(rows)]
-    if above and sum(map(bool, map(str.strip, above[-1][1]))) >= min(most, 2):
-        return separator, *above[-1], rows
-    return separator, rows[0][0], [f"column {k + 1}" for k in range(len(rows[0][1]))], rows
-
-
-def _numeric(header: list[str], rows: _Records) -> list[int]:
-    """Return the named columns that hold mostly numbers, other than those of the rows."""
-    numberings = [[str(first + k) for k in range(len(rows))] for first in (0, 1)]
-
-    def is_data(cells: list[str]) -> bool:
-        numbers = sum(_number(cell) is not None for cell in cells[:100])
-        return 2 * numbers >= len(cells[:100]) and not (len(cells) > 2 and cells in numberings)
-
-    return [k for k, name in enumerate(header) if name.strip() and is_data(_column(rows, k))]
-
-
-def _sides(
-    header: list[str], rows: _Records, inputs: Ports, outputs: Ports
-) -> tuple[dict[int, str], dict[int, str]]:
-    left = named_columns(header, inputs)
-    right = {k: name for k, name in named_columns(header, outputs).items() if k not in left}
-    spare = [k for k in _numeric(header, rows) if k not in left and k not in right]
-    if not right:
-        bits = [k for k in spare if {*map(_number, set(_column(rows, k)))} <= {0, 1}]
-        exact = len(spare) == len(outputs) + (0 if left else len(inputs))
-        last = spare[len(spare) - len(outputs) :]
-        labels = last if exact and len(bits) != len(outputs) else bits
-        right = _by_position(header, labels, outputs, "labels of 0 and 1")
-    return left or _by_position(
-        header, [k for k in spare if k not in right], inputs, "inputs"
-    ), right
-
-
-def _by_position(header: list[str], columns: list[int], ports: Ports, kind: str) -> dict[int, str]:
-    names = [header[column].strip() for column in columns]
-    if len(columns) != len(ports):
+    for row, output in np.argwhere((labels != 0) & (labels != 1))[:1]:
         raise CircuitError(
-            f"the circuit needs {counted(len(ports), 'column')} of {kind}, and the file has "
-            f"{listing(names) or 'none'}; name the right ones {listing(ports.ranges())}"
+            f"line {sheet.rows[row][0]}: the label for {outputs[output]} is "
+            f"{labels[row, output]:g}; write 0 or 1, with a column for each output"
         )
-    pairs = listing(f"{port} = {name}" for port, name in zip(ports, names, strict=True))
-    notices.info("Matching %s by position: %s.", kind.split()[0], pairs)
-    return dict(zip(columns, ports, strict=True))
+    return rows, labels
+
+
+def _sides(sheet: _Sheet, inputs: Ports, outputs: Ports) -> list[dict[int, str]]:
+    """Return the port that each column holds, for the inputs and for the labels."""
+    left = named_columns(sheet.header, inputs)
+    right = {k: name for k, name in named_columns(sheet.header, outputs).items() if k not in left}
+    if left and right:
+        return [left, right]
+    spare = [k for k in sheet.numeric() if k not in left and k not in right]
+    labels = [] if right else _labels(sheet, spare, len(outputs), among_others=bool(left))
+    others = [k for k in spare if k not in labels]
+    guesses = [(left, others, inputs), (right, labels, outputs)]
+    unnamed = [(columns, ports) for named, columns, ports in guesses if not named]
+    if any(len(columns) != len(ports) for columns, ports in unnamed):
+        wanted = [name for _, ports in unnamed for name in ports.ranges()]
+        raise CircuitError(
+            f"the circuit has {counted(len(inputs), 'input')} and {counted(len(outputs), 'output')}"
+            f", and there are numbers under {listing(sheet.header[k] for k in sheet.numeric())}; "
+            f"name the right columns {listing(wanted)}, and write labels as 0 and 1"
+        )
+    pairs = (f"{p} = {sheet.header[k]}" for side in unnamed for k, p in zip(*side, strict=True))
+    notices.info("Matching columns by position: %s.", listing(pairs))
+    return [named or dict(zip(columns, ports, strict=True)) for named, columns, ports in guesses]
+
+
+def _labels(sheet: _Sheet, spare: list[int], count: int, among_others: bool) -> list[int]:
+    """Labels come last, unless the file shows that they do not."""
+    called = [k for k in spare if sheet.header[k].strip().lower() in _LABEL_WORDS]
+    bits = [k for k in spare if sheet.values(k) <= {0, 1}]
+    if len(called) == count:
+        return called
+    if among_others and len(spare) > count:
+        return bits
+    ends_in_fractions = any(value % 1 for k in spare[-1:] for value in sheet.values(k))
+    return bits if ends_in_fractions and bits == spare[:count] else spare[-count:]

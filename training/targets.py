@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..composer import Circuit
-from ..composer.synthesis import WIDEST_COVER
 from ..formats import load
 from ..formats.files import FilePath
-from ..formats.labelled import header_names, is_labelled, read_labelled
+from ..formats.labelled import read_lesson
 from ..formats.resolve import is_table_file
 from ..logic import CircuitError
 from ..logic.errors import counted
@@ -42,30 +41,18 @@ def source(
         return _of_data("the data", *_checked(circuit, *target), sample, seed, [])
     if isinstance(target, Circuit):
         other = target
-    elif not is_table_file(os.fspath(target)):
-        other = load(target)
-    elif data := _labelled(circuit, Path(target)):
-        return _of_data(Path(target).stem, *data, sample, seed, [Path(target)])
+    elif is_table_file(os.fspath(target)):
+        other = read_lesson(path := Path(target), circuit.inputs, circuit.outputs)
+        if not isinstance(other, Circuit):
+            return _of_data(path.stem, *other, sample, seed, [path])
     else:
-        other = load(target, *(header_names(target, p) for p in (circuit.inputs, circuit.outputs)))
+        other = load(target)
     return Source(
         other.name,
         rows.count,
         lambda: examples(circuit, other, rows[:], lowered(other)),
         other.files,
     )
-
-
-def _labelled(circuit: Circuit, path: Path) -> tuple[NDArray, NDArray] | None:
-    """Read a file as rows of data, unless it is a truth table."""
-    if is_labelled(path, circuit.inputs, circuit.outputs):
-        return read_labelled(path, circuit.inputs, circuit.outputs)
-    if len(circuit.inputs) <= WIDEST_COVER:
-        return None
-    try:  # a wide table lists few of its rows, and a sample of them all would miss those
-        return read_labelled(path, circuit.inputs, circuit.outputs)
-    except CircuitError:
-        return None
 
 
 def _checked(circuit: Circuit, rows: ArrayLike, labels: ArrayLike) -> tuple[NDArray, NDArray]:
