@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from .commands import files, plot, retrain, tables
+from .commands import explain, files, plot, retrain, tables
 from .logic import CircuitError
 from .logic.errors import notices
 
@@ -64,5 +64,6 @@ main.add_command(tables.table)
 main.add_command(tables.run)
 main.add_command(plot.plot)
 main.add_command(retrain.retrain)
+main.add_command(explain.explain)
 main.add_command(files.convert)
 main.add_command(files.schema)

@@ -16,6 +16,8 @@ THETA_ENTRIES = 10_000_000
 TRAINING_ROWS = 2**20
 TRAINING_EPOCH = 2**28  # rows × weights
 TRAINING_WEIGHTS = 2**26  # runs × weights
+EXPLAINED_CELLS = 2**26  # rows × neurons
+MATCHED_PAIRS = 2**20  # neurons × gates of a reference
 
 
 def check(count: int, limit: int, things: str, fix: str) -> None:

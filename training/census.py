@@ -19,7 +19,7 @@ from ..logic.errors import counted
 from ..logic.rows import Bits, Rows
 from ..simulator import Network
 from .formulas import counter, formula
-from .population import hidden_signals, weighted_sums
+from .population import hidden_bits, hidden_signals, weighted_sums
 from .runs import Runs
 
 CLEAN = 0.25  # a gate is always nearer than this to 0 or 1, and so nearer to a bit than to a half
@@ -76,7 +76,7 @@ def census(network: Network, each: Runs, rows: Bits, hand_set: Network) -> Censu
     """Sort the solved runs of a network by what their neurons do on `rows`."""
     hidden = hidden_signals(network)
     signals, solved = np.append(hidden, network.output_signals), each.parameters[each.solved]
-    own = set(_fingerprints(_hidden_bits(hand_set, rows)).tolist()) - {0}
+    own = set(_fingerprints(hidden_bits(hand_set, rows)).tolist()) - {0}
     groups: defaultdict[frozenset[int], list[int]] = defaultdict(list)
     numbers, clean, not_gates = iter(each.numbers[each.solved].tolist()), set(), []
     for z, rounded in zip(
@@ -102,10 +102,6 @@ def census(network: Network, each: Runs, rows: Bits, hand_set: Network) -> Censu
     return Census(circuits, not_gates, rediscovered)
 
 
-def _hidden_bits(network: Network, rows: Bits) -> NDArray[np.bool_]:
-    return network.z(rows, neurons=True).T[: len(network.hidden)] >= 0
-
-
 def _fingerprints(bits: NDArray[np.bool_]) -> NDArray[np.uint64]:
     """Hash the last axis. A function and its negation get one number, and a constant gets 0."""
     keys = np.random.default_rng(0).integers(2**64, size=bits.shape[-1], dtype=np.uint64)
@@ -129,7 +125,7 @@ class _Namer:
         if len(inputs) > _WIDEST_NAMED or not distinct:
             return [], counted(len(distinct), "hidden gate")
         # Each function is written as the hand-set circuit has it, or else so that it is mostly 0.
-        own = _hidden_bits(self.hand_set, self.rows)
+        own = hidden_bits(self.hand_set, self.rows)
         theirs = dict(zip(_fingerprints(own).tolist(), own[:, 0], strict=True))
         tables, gates = self._bits(run, Rows(len(inputs))[:], hidden), {}
         for key, k in distinct.items():

@@ -1,14 +1,16 @@
 """Run one wiring with many sets of weights, laid side by side as one large network."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..simulator import Network, reference
+from ..simulator import Network
 from ..simulator.wiring import Wiring
 
-_ROWS_AT_ONCE = 256
+_HEAVY = 2**28  # rows × size, from which the kernel repays its start
+_LEAST_TILE = 64  # rows, below which it does not
+_SIZE_AT_ONCE, _RESULTS_AT_ONCE = 2**15, 2**20
 
 
 def weighted_sums(
@@ -16,22 +18,38 @@ def weighted_sums(
 ) -> Iterator[NDArray[np.float64]]:
     """Yield the z of `signals` as shape (sets, signals, rows), for a few sets of weights at a time.
 
-    `parameters` has a row per set. An input stands as a z that reads as it does, at a half.
+    `parameters` has a row per set.
     """
-    step = max(1, reference.CHUNK // (_size(wiring) * min(len(rows), _ROWS_AT_ONCE)))
-    for start in range(0, max(1, len(parameters)), step):
-        some = parameters[start : start + step]
-        wanted = _copies(wiring, signals, len(some))
-        z = np.empty((len(wanted), len(rows)))
-        plan = reference.Plan(_side_by_side(wiring, some), wanted, z.dtype, sums=True)
-        plan.run(rows, z.T)
-        z[wanted < wiring.inputs] = 1e3 * (z[wanted < wiring.inputs] - 0.5)
-        yield z.reshape(len(some), len(signals), len(rows))
+    work = len(parameters) * size(wiring) * len(rows) * (len(rows) >= _LEAST_TILE)
+    results = max(1, len(signals)) * len(rows)
+    step = max(1, min(_SIZE_AT_ONCE // size(wiring), _RESULTS_AT_ONCE // results))
+    for start in range(0, len(parameters), step):
+        some = parameters[start : start + step].astype(np.float64)
+        run = evaluator(_side_by_side(wiring, some), _copies(wiring, signals, len(some)), work)
+        yield np.ascontiguousarray(run(rows).T).reshape(len(some), len(signals), len(rows))
 
 
-def work(wiring: Wiring, rows: int) -> float:
-    """Estimate the seconds that a set of weights takes. Budgets use this, and never the clock."""
-    return 2e-9 * _size(wiring) * (rows + 8) * (1 + int(wiring.levels.max(initial=0)) / 100)
+def evaluator(
+    wiring: Wiring, wanted: NDArray[np.intp], work: int
+) -> Callable[[NDArray], NDArray[np.float64]]:
+    """Return a function from rows to z, as shape (rows, wanted). `work` is the whole job's.
+
+    An input that is wanted stands as a z that changes sign where the input passes a half.
+    """
+    if work > _HEAVY:
+        from ..simulator.kernel import Plan
+    else:
+        from ..simulator.reference import Plan
+    plan, direct = Plan(wiring, wanted, np.dtype(np.float64), True), wanted < wiring.inputs
+
+    def run(rows: NDArray) -> NDArray[np.float64]:
+        z = np.empty((len(rows), len(wanted)))
+        if len(wanted):
+            plan.run(rows, z)
+        z[:, direct] = 1e3 * (z[:, direct] - 0.5)
+        return z
+
+    return run
 
 
 def hidden_signals(network: Network) -> NDArray[np.intp]:
@@ -41,7 +59,13 @@ def hidden_signals(network: Network) -> NDArray[np.intp]:
     return neurons[~np.isin(neurons, network.output_signals)]
 
 
-def _size(wiring: Wiring) -> int:
+def hidden_bits(network: Network, rows: NDArray) -> NDArray[np.bool_]:
+    """Return shape (hidden neurons, rows), with the network's own weights."""
+    return network.z(rows, neurons=True).T[: len(network.hidden)] >= 0
+
+
+def size(wiring: Wiring) -> int:
+    """Measure the work of one row. Budgets go by this, and never by the clock."""
     return 1 + wiring.inputs + len(wiring.sources) + 2 * len(wiring.biases)
 
 

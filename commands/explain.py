@@ -1,0 +1,54 @@
+"""explain."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from .. import training
+from .options import circuit_options, load_circuit, output_options, outputs_option
+from .printing import REPORTS, chosen_format, report
+
+
+@click.command()
+@circuit_options
+@outputs_option
+@click.option(
+    "--against", metavar="REFERENCE", help="Match hidden neurons to this circuit's gates."
+)
+@click.option("--neuron", "neurons", multiple=True, metavar="NAME", help="Only this neuron.")
+@click.option("--sample", type=click.IntRange(1), metavar="N", help="Try N random rows.")
+@click.option(
+    "--seed",
+    type=click.IntRange(0),
+    default=0,
+    help="Chooses the sample, and the untrained networks.",
+)
+@output_options(*REPORTS)
+def explain(
+    circuit: str,
+    scale: float | None,
+    inputs: str | None,
+    outputs: Sequence[str],
+    against: str | None,
+    format: str | None,
+    output: str | None,
+    **options: Any,
+) -> None:
+    """Say what each neuron computes, how cleanly, and whether it is needed.
+
+    It is most telling on a network that retrain --save has written.
+
+    \b
+    Examples:
+      thetagate explain full_adder
+      thetagate explain xnor --scale 0.1
+      thetagate explain xor --against xnor
+    """
+    chosen_format(format, output, REPORTS)
+    explanation = training.explain(
+        load_circuit(circuit, scale, inputs, outputs, output),
+        against=None if against is None else load_circuit(against, None, None, (), output),
+        **options,
+    )
+    report(explanation.__repr__, explanation.to_dict, format, output)

@@ -1,0 +1,230 @@
+import itertools
+import json
+import math
+import random
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from support import all_rows, by_hand, circuits, column
+
+from thetagate.formats import load, save
+from thetagate.gates import Neuron
+from thetagate.logic import CircuitError
+from thetagate.training import ablation, explain, population, retrain
+from thetagate.training.formulas import formula, gate_formula
+
+
+def bits(text):
+    return np.array([c == "1" for c in text])
+
+
+def column_of(text, inputs):
+    """Read a formula back with the parser of expressions."""
+
+    def spelled_out(match):
+        terms = itertools.combinations(match[2].split(", "), int(match[1]))
+        return f"({' | '.join(map(' & '.join, terms))})"
+
+    text = re.sub(r"at least (\d+) of \(([^()]*)\)", spelled_out, text)
+    return column(load(f"BUF({text.removeprefix('always ')})", inputs=inputs))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("AND(a, b)", "NAND(a, b, c)", "OR(a, c)", "NOR(b, c, d)", "NOT(c)", "BUF(d)"),
+        *("AND(a, ~b)", "OR(~a, d)", "XOR(a, b, c, d)", "XNOR(a, d)", "MAJ(a, ~b, c)"),
+        *("MUX(c, b, a)", "AND(a, OR(b, c))", "XOR(a, b, AND(c, d))", "MAJ(a, b, AND(c, d))"),
+        *("at least 2 of (a, b, c, d)", "always 0", "always 1"),
+    ],
+)
+def test_a_function_is_called_by_its_name(name):
+    assert formula(bits(column_of(name, list("abcd"))), "abcd") == name
+
+
+def test_every_formula_reads_back_as_its_function():
+    rng = random.Random(0)
+    tables = [f"{number:08b}" for number in range(256)]
+    tables += [f"{rng.getrandbits(16):016b}" for _ in range(300)]
+    written = 0
+    for table in tables:
+        inputs = ["a", "1GAT(0)", "or", "{x}"][: len(table).bit_length() - 1]
+        if not (text := formula(bits(table), inputs)).startswith("a function of 4"):
+            assert column_of(text, inputs) == table, text
+            written += 1
+    assert written > 500
+
+
+def test_a_neuron_is_named_by_its_weights():
+    rng, inputs = random.Random(1), list("abcde")
+    for _ in range(200):
+        weights, bias = [rng.gauss(0, 1) for _ in inputs], rng.gauss(0, 1)
+        table = "".join(str(int(bias + np.dot(weights, row) >= 0)) for row in all_rows(5))
+        text = gate_formula(Neuron(weights, bias), inputs)
+        assert text == "a function of 5 inputs" or column_of(text, inputs) == table
+
+
+@pytest.mark.parametrize(
+    ("weights", "bias", "start"),
+    [
+        ([-20] * 30, 590, "NAND(x0, x1, "),
+        ([0, -10.1, *[10] * 28], -275, "AND(~x1, x2, "),
+        ([1] * 30, -3, "at least 3 of (x0, "),
+        ([1] * 30, 0, "always 1"),
+        ([1] * 30, -31, "always 0"),
+        (range(30), -100, "a threshold on 29 inputs"),
+    ],
+)
+def test_wide_neurons(weights, bias, start):
+    assert gate_formula(Neuron(weights, bias), [f"x{k}" for k in range(30)]).startswith(start)
+
+
+def test_the_textbook_network(cli):
+    neurons = json.loads(cli("explain xnor --format json"))["neurons"]
+    assert [(n["name"], n["gate"], n["function"], n["needed"]) for n in neurons] == [
+        ("a1", "AND(x1, x2)", "AND(x1, x2)", True),
+        ("a2", "NOR(x1, x2)", "NOR(x1, x2)", True),
+        ("h", "OR(a1, a2)", "XNOR(x1, x2)", True),
+    ]
+    assert [n["error"] for n in neurons] == pytest.approx([4.54e-5, 4.54e-5, 4.548e-5], rel=1e-3)
+    assert "not a gate" not in cli("explain xnor --scale 0.25")
+    assert cli("explain xnor --scale 0.1").count("| not a gate") == 3
+
+
+def test_a_sharp_neuron_that_reads_the_values_in_between_is_not_a_gate(write):
+    gates = {
+        "faint": {"weights": [2], "bias": -4, "inputs": ["a"]},  # 0.018 and 0.119
+        "y": {"weights": [400], "bias": -28, "inputs": ["faint"]},
+    }
+    faint, y = explain(write({"inputs": ["a"], "gates": gates, "outputs": ["y"]})).neurons.values()
+    assert (faint.gate, faint.needed) == ("always 0", True)
+    assert (y.gate, y.function, y.error < 1e-6) == (None, "BUF(a)", True)
+
+
+def is_needed_by_hand(circuit, wire):
+    def outputs(circuit):
+        values = (by_hand(circuit, row) for row in all_rows(len(circuit.inputs)))
+        return [[row[driver] >= 0.5 for driver in circuit.drivers.values()] for row in values]
+
+    mean = np.mean([by_hand(circuit, row)[wire] for row in all_rows(len(circuit.inputs))])
+    for z in -50, 50, math.log(mean / (1 - mean)):
+        held = [
+            (w, *((Neuron([], z), []) if w == wire else rest)) for w, *rest in circuit.neurons()
+        ]
+        if outputs(circuit.with_neurons(held)) == outputs(circuit):
+            return False
+    return True
+
+
+@pytest.mark.parametrize("heavy", [0, math.inf], ids=["numba", "numpy"])
+@settings(max_examples=15)
+@given(circuit=circuits(most_inputs=4, most_layers=3))
+def test_readings_against_plain_python(heavy, circuit):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(population, "_HEAVY", heavy)
+        patch.setattr(ablation, "_PROBES", 4)
+        readings = explain(circuit).neurons
+    values = [by_hand(circuit, row) for row in all_rows(len(circuit.inputs))]
+    for wire, reading in readings.items():
+        assert reading.error == pytest.approx(max(min(v[wire], 1 - v[wire]) for v in values))
+        table = "".join(str(int(v[wire] >= 0.5)) for v in values)
+        assert column_of(reading.function, circuit.inputs) == table
+        assert reading.needed == (reading.output or is_needed_by_hand(circuit, wire))
+
+
+def test_spare_neurons_and_dont_cares(write):
+    gates = {"p": "a & b", "q": "a & ~b", "unread": "a | b", "y": "p | q | a"}
+    gates["w"] = "p | q"
+    content = {"inputs": ["a", "b"], "gates": gates, "outputs": ["y"]}
+
+    def needed(**changes):
+        neurons = explain(write(content | changes)).neurons
+        return [neurons[name].needed for name in ("p", "q", "unread")]
+
+    assert needed() == [False, False, False]
+    assert needed(outputs=["w"]) == [True, True, False]
+    care = {"inputs": ["a", "b"], "gates": {"w": "a nand b"}, "outputs": ["w"]}
+    assert needed(outputs=["w"], care=care) == [False, True, False]
+    assert "3 rows that matter" in str(explain("c.json"))
+
+
+def test_many_inputs_are_sampled_and_it_says_so(cli):
+    explanation = explain("adder:32")
+    assert (explanation.sampled, explanation.rows) == (True, 4096)
+    readings = list(explanation.neurons.values())
+    assert readings[2].function == "XOR(a[0], b[0])"
+    assert readings[-1].function is None
+    assert all(reading.gate and reading.needed for reading in readings)
+    assert "a sample of 10 rows" in cli("explain adder:32 --sample 10")
+    assert "not on these rows" in cli("explain comparator:32 --sample 50")
+    assert explain("AND:64").neurons["out"].function.startswith("AND(x1, x2, x3")
+
+
+def test_what_the_budget_leaves_out_is_marked_and_can_be_asked_for(monkeypatch):
+    monkeypatch.setattr(ablation, "_BUDGET", 0)
+    assert explain("xnor").neurons["a1"].needed is None
+    assert "--neuron NAME" in str(explain("xnor"))
+    assert [r.needed for r in explain("xnor", neurons="a1").neurons.values()] == [True]
+    assert list(explain("full_adder", neurons=["sum"]).neurons) == ["h2.sum"]
+
+
+def test_matching_ignores_order_and_negation(cli):
+    matching = json.loads(cli("explain xor --against xnor --format json"))["matching"]
+    assert [tuple(pair.values()) for pair in matching["pairs"]] == [
+        ("a1", "a2", True, 1),
+        ("a2", "a1", True, 1),
+    ]
+    assert 0.7 < matching["chance"] < 0.8 < matching["score"] == 1
+    assert 0 < matching["as_good"] < matching["trials"] / 10
+    turned = load("a & ~b | c", inputs=["c", "a", "b"])
+    assert explain("a & ~b | c", against=turned).matching.score == 1
+    assert explain("AND", against="xnor").matching.score == 0.5
+
+
+def test_the_matching_is_the_best_of_all(cli):
+    reference = load("a & b | c & ~a")
+    learned = retrain("a ^ b ^ c", hidden=5, runs=4).learned
+    save(learned, "learned.json")
+
+    def columns(circuit):
+        hidden = [w for w, *_ in circuit.neurons() if w not in circuit.drivers.values()]
+        return [np.array([by_hand(circuit, row)[w] > 0.5 for row in all_rows(3)]) for w in hidden]
+
+    gates = columns(reference)
+    best = max(
+        np.mean([max(np.mean(g == n), np.mean(g != n)) for g, n in zip(gates, some, strict=True)])
+        for some in itertools.permutations(columns(learned), len(gates))
+    )
+    assert explain(learned, against=reference).matching.score == pytest.approx(best)
+    assert f"score is {best:.1%}" in cli("explain learned.json --against 'a & b | c & ~a'")
+
+
+def test_spare_neurons_match_by_chance():
+    narrow, wide = (retrain("xnor", hidden=width, runs=4).learned for width in (2, 64))
+    narrow, wide = (explain(circuit, against="xnor").matching for circuit in (narrow, wide))
+    assert narrow.chance < 0.8 < 0.97 < wide.chance
+
+
+def test_names_stay_text_in_a_notebook():
+    page = explain('"<b>" & "r&s" | c', against='"<b>" & c | "r&s"')._repr_html_()
+    assert "<b>" not in page
+    assert "AND(&quot;&lt;b&gt;&quot;, &quot;r&amp;s&quot;)" in page
+
+
+@pytest.mark.parametrize(
+    ("circuit", "options", "message"),
+    [
+        ("xnor", {"neurons": "a3"}, "no neuron 'a3'; did you mean"),
+        ("xnor", {"against": "full_adder"}, "reference full_adder: the inputs"),
+        ("xnor", {"against": "AND"}, "no hidden gates"),
+        ("xnor", {"sample": 0}, "from 1 up"),
+        ("xnor", {"seed": -1}, "from 0 up"),
+        ("adder:32", {"sample": 10**7}, "take fewer with --sample N"),
+        ("multiplier:16", {"against": "multiplier:16", "sample": 1}, "remove --against"),
+    ],
+)
+def test_mistakes(circuit, options, message):
+    with pytest.raises(CircuitError, match=message):
+        explain(circuit, **options)
