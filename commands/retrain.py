@@ -7,8 +7,10 @@ from typing import Any
 import click
 
 from .. import formats, training
+from ..composer import Circuit
 from ..formats.registry import writer_for
 from ..formats.resolve import is_table_file
+from ..logic import CircuitError
 from ..logic.errors import counted, notices
 from ..logic.ports import split_names
 from ..training import settings
@@ -108,10 +110,10 @@ def retrain(
         check_folder(save_all)
     writes = [output, save]
     check_writes([output], [save])
-    check_writes(writes, [target, save_all])
+    check_writes(writes, [circuit, target, save_all])
     chosen_format(format, output, REPORTS)
     widths = [[int(n) if n.isdecimal() else n for n in split_names(layers)] for layers in hidden]
-    loaded = load_circuit(circuit, None, inputs, outputs, *writes)
+    loaded = _load(circuit, inputs, outputs, writes)
     is_circuit = target is not None and not is_table_file(target)
     lesson = load_circuit(target, None, None, (), *writes) if target and is_circuit else target
     workers, stopped = nullcontext() if scheduler is None else cluster(scheduler), None
@@ -139,3 +141,17 @@ def retrain(
     report(comparison.__repr__, comparison.to_dict, format, output)
     if stopped:
         raise stopped
+
+
+def _load(
+    circuit: str, inputs: str | None, outputs: Sequence[str], writes: list[str | None]
+) -> Circuit:
+    try:
+        return load_circuit(circuit, None, inputs, outputs, *writes)
+    except CircuitError as error:
+        if not is_table_file(circuit):
+            raise
+        raise CircuitError(
+            f"{error}. If its inputs are not bits, give it as the --target of a circuit with as "
+            f"many, as in: retrain AND:3 --target {circuit} --hidden 8"
+        ) from None

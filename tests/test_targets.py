@@ -93,6 +93,7 @@ def test_a_network_learns_points_in_a_plane(cli, write):
     learned = retrain("xor", target=(points, points.prod(axis=1) > 0), hidden=8, runs=8).learned
     assert all((by_hand(learned, (u, v))["h"] > 0.5) == (u * v > 0) for u, v in points)
     assert len(json.loads(cli(command + " --sample 9 --format json"))["rows"]) == 9
+    assert "--target signs.csv --hidden 8" in cli("retrain signs.csv", status=2)
     assert "also uses that file" in cli(command + " --save signs.csv", status=2)
 
 

@@ -95,10 +95,16 @@ def census(network: Network, each: Runs, rows: Bits, hand_set: Network) -> Censu
                 clean.add(number)
     namer = _Namer(network, each.parameters, rows, hand_set)
     circuits = [
-        Found(runs, len(runs), len(clean.intersection(runs)), functions == own, namer.describe)
+        Found(
+            runs,
+            len(runs),
+            len(clean.intersection(runs)),
+            bool(own) and functions == own,
+            namer.describe,
+        )
         for functions, runs in sorted(groups.items(), key=lambda item: -len(item[1]))
     ]
-    rediscovered = sum(len(runs) for functions, runs in groups.items() if functions >= own)
+    rediscovered = sum(len(runs) for functions, runs in groups.items() if own and functions >= own)
     return Census(circuits, not_gates, rediscovered)
 
 

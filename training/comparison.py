@@ -11,6 +11,7 @@ from ..composer import Circuit
 from ..formats import save
 from ..formats.files import FilePath, check_destination, writing
 from ..logic import CircuitError
+from ..logic.errors import counted, notices
 from ..simulator import Network
 from .document import as_html, as_text
 from .examples import Examples
@@ -75,8 +76,11 @@ class Comparison:
                 runs[Path(folder, f"{stem}_{number:0{digits}}.json")] = result, number
         with writing(folder):
             Path(folder).mkdir(parents=True, exist_ok=True)
-            for path in runs.keys() & set(Path(folder).iterdir()):
-                check_destination(path, *self.files)
+            present = set(Path(folder).glob("*_[0-9]*.json"))
+        for path in present & runs.keys():
+            check_destination(path, *self.files)
+        if older := len(present - runs.keys()):
+            notices.info("%s also holds %s from before.", folder, counted(older, "file"))
         for path, (result, number) in runs.items():
             save(result.run(number).circuit, path)
         return list(runs)

@@ -9,7 +9,7 @@ from ..simulator import Network
 from ..simulator.wiring import Wiring
 
 _HEAVY = 2**28  # rows × size, from which the kernel repays its start
-_LEAST_TILE = 64  # rows, below which it does not
+_LEAST_ROWS = 64  # with fewer, it does not repay the making of each plan
 _SIZE_AT_ONCE, _RESULTS_AT_ONCE = 2**15, 2**20
 
 
@@ -20,7 +20,8 @@ def weighted_sums(
 
     `parameters` has a row per set.
     """
-    work = len(parameters) * size(wiring) * len(rows) * (len(rows) >= _LEAST_TILE)
+    effort = len(rows) * (1 + int(wiring.levels.max(initial=0)) // 64)  # depth slows NumPy
+    work = len(parameters) * size(wiring) * effort * (effort >= _LEAST_ROWS)
     results = max(1, len(signals)) * len(rows)
     step = max(1, min(_SIZE_AT_ONCE // size(wiring), _RESULTS_AT_ONCE // results))
     for start in range(0, len(parameters), step):

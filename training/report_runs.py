@@ -64,9 +64,13 @@ def _circuits(result: Result, most: int) -> Iterator[_Line]:
         yield len(not_gates), "-", "not gates: they rely on values between 0 and 1"
     exactly = sum(one.count for one in shown if one.hand_set)
     if result.hand_set.hidden and rediscovered > exactly:
-        yield "", "", f"({rediscovered - exactly:,} of these add other gates to the hand-set ones)"
+        yield (
+            "",
+            "",
+            f"(in {rediscovered - exactly:,} of these, the hand-set gates are among others)",
+        )
     elif result.hand_set.hidden and not rediscovered:
-        yield "", "", "(none has all the hand-set gates)"
+        yield "", "", "(no circuit has all the hand-set gates)"
 
 
 def stuck(comparison: "Comparison") -> list[Part]:
@@ -74,7 +78,8 @@ def stuck(comparison: "Comparison") -> list[Part]:
         return []
     inputs = listing(comparison.circuit.inputs.ranges(), 6)
     return [
-        f"Where did the other runs get stuck? These rows of {inputs} stayed wrong.",
+        f"Where did the other runs get stuck? These rows of {inputs} stayed wrong, by "
+        f"{comparison.settings.tolerance:g} or more.",
         grid([["network"], [">runs"], ["wrong rows"]], lines),
     ]
 
