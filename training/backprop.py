@@ -58,6 +58,11 @@ def _add(array: NDArray, index: int, register: Any) -> None:
 
 
 @inline
+def _weight(p: Problem, s: Scratch, parameter: int) -> Any:
+    return tile(per_run(s.state, parameter, p.width), BLOCK)
+
+
+@inline
 def _sigmoid(z: Any) -> Any:
     return of_power(clamp(z, -_Z_LIMIT, _Z_LIMIT) * TO_POWER)
 
@@ -74,13 +79,13 @@ def forward(p: Problem, s: Scratch, block: int, keep_z: bool) -> None:
     for bundle in range(len(p.bundles) - 1):
         neuron, twin = item(p.bundles, bundle), item(p.bundles, bundle + 1) - 1
         first, end, paired = item(p.starts, neuron), item(p.starts, neuron + 1), twin > neuron
-        z = tile(per_run(s.state, biases + neuron, p.width), BLOCK)
-        twin_z = tile(per_run(s.state, biases + twin, p.width), BLOCK)
+        z = _weight(p, s, biases + neuron)
+        twin_z = _weight(p, s, biases + twin)
         for wire in range(first, end):
             x = load(s.activations, item(p.sources, wire) * size, BLOCK)
-            z = fma(x, tile(per_run(s.state, wire, p.width), BLOCK), z)
+            z = fma(x, _weight(p, s, wire), z)
             if paired:
-                twin_z = fma(x, tile(per_run(s.state, wire + end - first, p.width), BLOCK), twin_z)
+                twin_z = fma(x, _weight(p, s, wire + end - first), twin_z)
         at = (p.inputs + neuron) * size
         store(s.activations, at, _sigmoid(z))
         if keep_z:
@@ -150,23 +155,30 @@ def _by_z(p: Problem, s: Scratch, neuron: int) -> Any:
 
 
 @inline
+def _backward(p: Problem, s: Scratch, neuron: int, paired: bool) -> None:
+    """Pass a neuron's derivative, and its twin's, to their weights and their sources."""
+    first, end, size = item(p.starts, neuron), item(p.starts, neuron + 1), lanes(s.state, BLOCK)
+    by_z = _by_z(p, s, neuron)
+    twin_by_z = _by_z(p, s, neuron + 1) if paired else by_z
+    for wire in range(first, end):
+        source, twin_wire = item(p.sources, wire), wire + end - first
+        x = load(s.activations, source * size, BLOCK)
+        _add(s.gradient, wire, dot(by_z, x))
+        if paired:
+            _add(s.gradient, twin_wire, dot(twin_by_z, x))
+        if source >= p.inputs:
+            by_x = fma(by_z, _weight(p, s, wire), load(s.by_activation, source * size, BLOCK))
+            if paired:
+                by_x = fma(twin_by_z, _weight(p, s, twin_wire), by_x)
+            store(s.by_activation, source * size, by_x)
+
+
+@inline
 def backward(p: Problem, s: Scratch) -> None:
     """Add to the gradient by the chain rule, from the last neuron to the first."""
-    size = lanes(s.state, BLOCK)
     for bundle in range(len(p.bundles) - 2, -1, -1):
-        neuron, twin = item(p.bundles, bundle), item(p.bundles, bundle + 1) - 1
-        first, end, paired = item(p.starts, neuron), item(p.starts, neuron + 1), twin > neuron
-        by_z = _by_z(p, s, neuron)
-        twin_by_z = _by_z(p, s, twin) if paired else by_z
-        for wire in range(first, end):
-            source, twin_wire = item(p.sources, wire), wire + end - first
-            x = load(s.activations, source * size, BLOCK)
-            _add(s.gradient, wire, dot(by_z, x))
-            if paired:
-                _add(s.gradient, twin_wire, dot(twin_by_z, x))
-            if source >= p.inputs:
-                by_x = load(s.by_activation, source * size, BLOCK)
-                by_x = fma(by_z, tile(per_run(s.state, wire, p.width), BLOCK), by_x)
-                if paired:
-                    by_x = fma(twin_by_z, tile(per_run(s.state, twin_wire, p.width), BLOCK), by_x)
-                store(s.by_activation, source * size, by_x)
+        neuron = item(p.bundles, bundle)
+        if item(p.bundles, bundle + 1) - neuron == 2:  # as constants, to keep tests out of the loop
+            _backward(p, s, neuron, True)
+        else:
+            _backward(p, s, neuron, False)
