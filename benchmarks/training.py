@@ -14,42 +14,38 @@ import jax.numpy as jnp
 import numpy as np
 from common import fastest
 
+from thetagate.composer import Circuit
 from thetagate.formats import load
 from thetagate.training import Comparison, retrain
 
 SHAPES = ["2-2-1", "4-8-1", "6-16-1", "8-16-1", "8-32-1", "8-64-64-1"]
-WORK = 4e9  # runs × epochs × rows × parameters, unless that is too few epochs or too many
-EPOCHS = 20, 5000
+WORK = 2e9  # runs × epochs × rows × parameters, unless that is too few epochs or too many
+EPOCHS = 20, 200_000
 
 # Ways to write a layer, each with whether it wants rows last. The quickest depends on the case.
 LAYERS = {
-    "rows first": (lambda a, w, b: a @ w.T + b, False),
-    "rows last": (lambda a, w, b: w @ a + b[:, None], True),
-    "products": (lambda a, w, b: (a[:, None, :] * w).sum(axis=2) + b, False),
-    "unrolled": (
-        lambda a, w, b: sum((w[:, i, None] * x for i, x in enumerate(a)), b[:, None]),
-        True,
-    ),
+    "rows first": (lambda a, w, b: a @ w + b, False),
+    "rows last": (lambda a, w, b: w.T @ a + b[:, None], True),
+    "products": (lambda a, w, b: (a[:, :, None] * w).sum(axis=1) + b, False),
 }
 
 
-def ours(widths: list[int], runs: int, epochs: int) -> Comparison:
-    parity = load(f"parity:{widths[0]}")
+def ours(parity: Circuit, widths: list[int], runs: int, epochs: int) -> Comparison:
     options = {"runs": runs, "epochs": epochs, "init": "normal", "tolerance": 0}
     return retrain(parity, hidden=[widths[1:-1]], **options)
 
 
 def as_layers(widths: list[int], comparison: Comparison) -> list[tuple[Any, Any]]:
-    """Return each layer's weights, as (runs, neurons, sources), and its biases."""
+    """Return each layer's weights, as (runs, sources, neurons), and its biases."""
     flat, shapes = comparison.results[0].each.parameters, list(pairwise(widths))
     parts = np.split(flat, np.cumsum([a * b for a, b in shapes] + widths[1:-1]), axis=1)
     return [
-        (jnp.array(parts[i].reshape(-1, b, a)), jnp.array(parts[len(shapes) + i]))
+        (jnp.array(parts[i].reshape(-1, b, a).mT), jnp.array(parts[len(shapes) + i]))
         for i, (a, b) in enumerate(shapes)
     ]
 
 
-def theirs(widths: list[int], start: Comparison, style: str) -> Callable[[int], Any]:
+def theirs(widths: list[int], start: Comparison, style: str, epochs: int) -> Callable[[], Any]:
     """Compile iRprop- on cross-entropy. It is spared the test for a solved run, and loss curves."""
     layer, rows_last = LAYERS[style]
     x, y = (jnp.array(a.T if rows_last else a, jnp.float32) for a in start.examples[:2])
@@ -73,33 +69,33 @@ def theirs(widths: list[int], start: Comparison, style: str) -> Callable[[int], 
         signs = jax.tree.map(lambda sign, a: jnp.where(a < 0, 0, sign), signs, agreements)
         return jax.tree.map(lambda p, a, b: p - a * b, layers, signs, sizes), signs, sizes
 
-    def train(layers: Any, epochs: int) -> Any:
+    def train(layers: Any) -> Any:
         signs = jax.tree.map(jnp.zeros_like, layers)
         sizes = jax.tree.map(partial(jnp.full_like, fill_value=0.1), layers)
         return jax.lax.fori_loop(0, epochs, epoch, (layers, signs, sizes))[0]
 
     layers = as_layers(widths, start)
-    compiled = jax.jit(jax.vmap(train, (0, None))).lower(layers, 0).compile()
-    return lambda epochs: jax.block_until_ready(compiled(layers, epochs))
+    compiled = jax.jit(jax.vmap(train)).lower(layers).compile()
+    return lambda: jax.block_until_ready(compiled(layers))
 
 
 def race(shape: str, runs: int, epochs: int | None, rounds: int) -> str:
     widths = list(map(int, shape.split("-")))
     work = runs * 2 ** widths[0] * sum((a + 1) * b for a, b in pairwise(widths))
-    epochs = epochs or int(np.clip(WORK // work, *EPOCHS))
-    styles = list(LAYERS)[: None if max(widths) <= 8 else 2]  # the others suit only tiny layers
-    rivals = {style: theirs(widths, ours(widths, runs, 0), style) for style in styles}
-    trials = fastest(*(partial(rival, epochs // 10) for rival in rivals.values()), rounds=2)
-    style = styles[np.argmin(trials)]
+    epochs = epochs or int(float(f"{np.clip(WORK / work, *EPOCHS):.1g}"))
+    train = partial(ours, load(f"parity:{widths[0]}"), widths, runs)
+    rival = partial(theirs, widths, train(0))
+    styles = list(LAYERS)[: None if work < 2**16 else 2]  # products suit only tiny jobs
+    style = styles[np.argmin(fastest(*(rival(s, epochs // 10) for s in styles), rounds=2))]
 
     # Both must be doing the same job. Rounding flips the sign of the odd gradient near zero.
-    results = as_layers(widths, ours(widths, runs, 2)), rivals[style](2)
+    results = as_layers(widths, train(2)), rival(style, 2)()
     a, b = (np.concatenate([np.ravel(x) for x in jax.tree.leaves(r)]) for r in results)
     assert np.isclose(a, b, atol=1e-4).mean() > 0.95
 
-    jobs = partial(ours, widths, runs, epochs), partial(rivals[style], epochs)
-    mine, rival = fastest(*jobs, rounds=rounds, pause=0.05)
-    times = f"{mine * 1e3:,.1f} ms | {rival * 1e3:,.1f} ms | {style} | {rival / mine:.1f}x"
+    jobs = partial(train, epochs), rival(style, epochs)
+    mine, jaxs = fastest(*jobs, rounds=rounds, pause=0.05)
+    times = f"{mine * 1e3:,.1f} ms | {jaxs * 1e3:,.1f} ms | {style} | {jaxs / mine:.1f}x"
     return f"| {shape} | {runs:,} | {epochs:,} | {times} |"
 
 

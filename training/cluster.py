@@ -1,10 +1,12 @@
 """Train on many machines, through Dask."""
 
 from collections.abc import Iterator
-from concurrent.futures import Executor
+from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
+from typing import Any
 
 from ..logic import CircuitError
+from ..logic.errors import listing
 
 _PATIENCE = 4  # seconds to wait for the scheduler, and then for a first worker
 
@@ -13,14 +15,59 @@ _PATIENCE = 4  # seconds to wait for the scheduler, and then for a first worker
 def cluster(address: str) -> Iterator[Executor]:
     """Yield an executor for the workers of the Dask scheduler at `address`."""
     try:
-        from distributed import Client
+        from distributed import KilledWorker
+        from distributed.client import ClosedClientError
     except ImportError:
         raise CircuitError('--scheduler needs Dask; run pip install ".[dask]"') from None
+    with _connect(address) as client:
+        try:
+            client.wait_for_workers(1, timeout=_PATIENCE)
+        except TimeoutError:
+            raise CircuitError(
+                f"the scheduler at {address} has no workers; start one with: dask worker {address}"
+            ) from None
+        _check_installed(client)
+        executor = client.get_executor(pure=False)
+        executor._max_workers = max(1, sum(client.nthreads().values()))  # as Python's pools say it
+        try:
+            yield executor
+        except KilledWorker:
+            raise CircuitError(
+                f"workers of {address} kept dying on the same runs; see their logs, and check "
+                "that they have enough memory"
+            ) from None
+        except (CancelledError, ClosedClientError):
+            raise CircuitError(f"lost the scheduler at {address}; start it and try again") from None
+
+
+def _connect(address: str) -> Any:
+    from distributed import Client
+
+    example = "give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786"
     try:
-        client = Client(address, timeout=_PATIENCE, set_as_default=False)
-    except (OSError, ValueError):
-        raise CircuitError(
-            f"no Dask scheduler answers at {address}; start one with `dask scheduler`"
-        ) from None
-    with client:
-        yield client.get_executor(pure=False)
+        if address:  # with none, Dask would start a cluster of its own
+            return Client(address, timeout=_PATIENCE, set_as_default=False)
+    except OSError:
+        raise CircuitError(f"no Dask scheduler answers at {address}; {example}") from None
+    except (ValueError, TypeError, RuntimeError):
+        pass
+    raise CircuitError(f"{address!r} is no address that Dask can use; {example}")
+
+
+def _check_installed(client: Any) -> None:
+    """The scheduler needs thetagate as well as the workers, since it unpacks their tasks."""
+
+    def installed() -> str | None:  # nested, so that it is sent whole and not as a name to import
+        from importlib import metadata, util
+
+        if util.find_spec("thetagate") is None:
+            return None
+        return next((found.version for found in metadata.distributions(name="thetagate")), "")
+
+    versions = {f"worker {name}": version for name, version in client.run(installed).items()}
+    versions["the scheduler"] = client.run_on_scheduler(installed)
+    if missing := [name for name, version in versions.items() if version is None]:
+        raise CircuitError(f"thetagate is missing on {listing(missing)}; install it there")
+    ours = installed()
+    if others := [f"{name} has {v}" for name, v in versions.items() if v and ours and v != ours]:
+        raise CircuitError(f"this is thetagate {ours}, but {listing(others)}; install the same")

@@ -102,5 +102,7 @@ def _in_blocks(examples: Examples, dtype: np.dtype) -> NDArray[np.floating]:
     if not float(np.abs(examples.rows).max(initial=0)) <= limits.VALUE:
         raise CircuitError(f"a training row has a value that is no number within ±{limits.VALUE:g}")
     columns, lanes = (examples.rows, examples.targets, examples.care), REGISTER // dtype.itemsize
-    table = np.pad(np.hstack(columns), ((0, -len(examples.rows) % (ROWS * lanes)), (0, 0)))
-    return table.reshape(-1, lanes, ROWS, table.shape[1]).swapaxes(1, 3).astype(dtype, order="C")
+    rows, width = len(examples.rows), sum(part.shape[1] for part in columns)
+    table = np.zeros((rows + -rows % (ROWS * lanes), width), dtype)
+    np.concatenate(columns, axis=1, out=table[:rows])
+    return table.reshape(-1, lanes, ROWS, width).swapaxes(1, 3).copy()

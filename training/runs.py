@@ -37,5 +37,5 @@ class Interrupted(KeyboardInterrupt):
 
 def curve_epochs(last: int) -> NDArray[np.int64]:
     """Return epoch 0, and then epochs up to `last` that are evenly spaced on a log scale."""
-    spaced = np.geomspace(1, max(last, 1), _CURVE_POINTS - 1)[:-1].round().astype(np.int64)
-    return np.unique(np.concatenate([[0], spaced, [last]]).clip(0, last))
+    spaced = (round(last ** (k / (_CURVE_POINTS - 2))) for k in range(_CURVE_POINTS - 2))
+    return np.array(sorted({0, last, *(epoch for epoch in spaced if epoch < last)}), np.int64)
