@@ -1,5 +1,6 @@
-"""Frames a second while a real pointer drags something on a page of 200 neurons."""
+"""Frames a second while a mouse drags something on a page of 200 neurons."""
 
+import asyncio
 import shutil
 import sys
 import tempfile
@@ -7,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 from common import dense, layered
-from playwright.sync_api import Page, sync_playwright
+from playwright.async_api import Page, async_playwright
 
 from thetagate.plots.page import save_page
 
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 FLAGS.append("--disable-quic")
-MOVES = 120
+MOVES = 400
 
 CIRCUITS = {
     "sparse, 400 wires": layered(10, 20, 10, 2, 4),
@@ -25,7 +26,7 @@ HANDLES = {
     "an input": "#input-list [type=range]",
 }
 
-# The time of each frame that follows a move. Frames in which nothing moved would be too easy.
+# Note the time of each frame in which a slider moved. The others would be too easy.
 RECORD = """() => {
   window.stamps = [];
   let moved = false;
@@ -38,36 +39,43 @@ RECORD = """() => {
 }"""
 
 
-def drag(tab: Page, selector: str) -> np.ndarray:
+async def drag(tab: Page, selector: str) -> np.ndarray:
     """Swing a slider to and fro, and return the milliseconds between the frames that followed."""
-    box = tab.locator(selector).first.bounding_box()
+    box = await tab.locator(selector).first.bounding_box()
     assert box
     middle, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    tab.mouse.move(middle, y)
-    tab.mouse.down()
-    tab.evaluate(RECORD)
-    for move in range(MOVES):  # each returns once a frame has taken it
-        tab.mouse.move(middle + box["width"] * (abs(move % 40 - 20) / 25 - 0.4), y)
-    tab.mouse.up()
-    return np.diff(tab.evaluate("stamps"))
+    await tab.mouse.move(middle, y)
+    await tab.mouse.down()
+    await tab.evaluate(RECORD)
+    # Playwright's own moves each run a script in the page, and wait for it. A mouse does neither.
+    session, moves = await tab.context.new_cdp_session(tab), []
+    for move in range(MOVES):
+        x = middle + box["width"] * (abs(move % 80 - 40) / 50 - 0.4)
+        event = {"type": "mouseMoved", "x": x, "y": y, "button": "left", "buttons": 1}
+        moves.append(asyncio.create_task(session.send("Input.dispatchMouseEvent", event)))
+        await asyncio.sleep(1 / 125)
+    await asyncio.gather(*moves)
+    await tab.mouse.up()
+    return np.diff(await tab.evaluate("stamps"))
 
 
-def main() -> None:
+async def main(path: Path) -> None:
     chromium = shutil.which("chromium") or sys.exit("This needs chromium on the PATH.")
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
-        browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=chromium, args=FLAGS)
         print("| Network | Dragging | Frames a second | Slowest frame |\n|---|---|--:|--:|")
         for name, circuit in CIRCUITS.items():
-            save_page(circuit, path := Path(folder, "page.html"))
+            save_page(circuit, path)
             for handle, selector in HANDLES.items():
-                tab = browser.new_page(viewport={"width": 1366, "height": 768})
-                tab.goto(path.as_uri())
-                tab.get_by_label("Neuron to edit").select_option(index=0)  # all else depends on it
-                tab.wait_for_selector("[aria-busy=false]")
-                gaps = drag(tab, selector)
+                tab = await browser.new_page(viewport={"width": 1366, "height": 768})
+                await tab.goto(path.as_uri())
+                await tab.get_by_label("Neuron to edit").select_option(index=0)  # all else depends on it
+                await tab.wait_for_selector("[aria-busy=false]")
+                gaps = await drag(tab, selector)
                 print(f"| {name} | {handle} | {1000 / gaps.mean():.0f} | {gaps.max():.0f} ms |")
-                tab.close()
+                await tab.close()
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as folder:
+        asyncio.run(main(Path(folder, "page.html")))

@@ -64,7 +64,7 @@ function makeControls() {
     for (const [parameter, show] of weights) show(model.parameters[parameter], -reach, reach, step);
     const z = model.now.z[inputCount + chosen];
     const [cx, cy] = onCurve(clamp(z, -10, 10));
-    fill(byId("on-curve"), { cx, cy, fill: shade(sigmoid(z)).fill }, []);
+    fill(byId("on-curve"), { cx, cy, fill: shade(sigmoid(z)).fill });
     write(byId("z"), number(z, 5));
     write(byId("activation"), number(sigmoid(z), 5));
   };

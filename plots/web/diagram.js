@@ -3,12 +3,15 @@
 const MOST_WIRES = 500; // more are a blur, and slow to paint
 const MOST_TAGGED_WIRES = 16; // with more, only the chosen neuron's weights are written
 const LEAST_FIRST_ZOOM = 0.5;
+const LEAST_READABLE_ZOOM = 0.3;
 
 function makeDiagram() {
   const { columns, routes, wires, outputs, top, width, height } = layOut();
   const [root, viewport] = [byId("diagram"), byId("viewport")];
-  const halo = root.appendChild(svg("path", { class: "halo" }));
-  const [laneLayer, wireLayer, unitLayer, tagLayer] = range(4).map(() => root.appendChild(svg("g")));
+  const halo = byId("wires").appendChild(svg("path", { class: "halo" }));
+  const [laneLayer, wireLayer] = [0, 1].map(() => byId("wires").appendChild(svg("g")));
+  const [unitLayer, tagLayer] = [svg("g"), svg("g", { "aria-hidden": true })];
+  byId("units").append(unitLayer, tagLayer);
   const sizes = data.parameters.slice(0, wireCount).map(Math.abs).sort((a, b) => a - b);
   const usualWeight = sizes[Math.floor(0.9 * wireCount)] || 1;
 
@@ -166,9 +169,20 @@ function makeDiagram() {
     const [x, y] = [viewport.scrollLeft + viewport.clientWidth / 2, viewport.scrollTop + viewport.clientHeight / 2];
     const ratio = factor / zoom;
     zoom = factor;
-    fill(root, { width: width * zoom, height: height * zoom }, []);
+    Object.assign(root.style, { width: `${width * zoom}px`, height: `${height * zoom}px` });
+    root.classList.toggle("far", zoom < LEAST_READABLE_ZOOM);
+    queueMicrotask(look);
     viewport.scrollTo(x * ratio - viewport.clientWidth / 2, y * ratio - viewport.clientHeight / 2);
   }
+  let isInSight = () => true;
+  function look() {
+    const [left, upper] = [viewport.scrollLeft / zoom - 40, viewport.scrollTop / zoom + top - 40];
+    const [right, lower] = [left + viewport.clientWidth / zoom + 80, upper + viewport.clientHeight / zoom + 80];
+    const meets = (a, b, low, high) => Math.max(a, b) > low && Math.min(a, b) < high;
+    isInSight = (from, to = from) => meets(from.x, to.x, left, right) && meets(from.y, to.y, upper, lower);
+    units.forEach(({ group }, signal) => set(group, "data-away", !isInSight(routes[signal][0])));
+  }
+  viewport.onscroll = look;
   function reveal(signal) {
     const [{ x, y }] = routes[signal];
     viewport.scrollTo(x * zoom - viewport.clientWidth / 2, (y - top) * zoom - viewport.clientHeight / 2);
@@ -177,20 +191,21 @@ function makeDiagram() {
   zoomButton("zoom-in", () => Math.min(zoom * 1.4, 3));
   zoomButton("zoom-out", () => Math.max(zoom / 1.4, fitting() / 2));
   zoomButton("zoom-fit", fitting);
-  set(root, "viewBox", `0 ${top} ${width} ${height}`);
+  for (const layer of root.children) set(layer, "viewBox", `0 ${top} ${width} ${height}`);
   new ResizeObserver(() => {
     if (byHand) return;
     setZoom(Math.max(fitting(), LEAST_FIRST_ZOOM));
     if (inputCount) reveal(inputCount >> 1);
   }).observe(viewport, { box: "border-box" });
 
-  if (strongest.size < wireCount) {
+  const isCrowded = strongest.size < wireCount;
+  if (isCrowded) {
     const note = `Of ${count(wireCount)} wires, each neuron's strongest are drawn, and all of the chosen one's.`;
     write(byId("diagram-note"), note);
   } else set(byId("diagram-note"), "class", "hint");
 
-  /** `verdicts` has, for each output, whether it is wrong on the inputs as they are set. */
-  return function update(verdicts) {
+  /** `verdicts` has, for each output, whether it is wrong. In a `hurry`, what is out of sight waits. */
+  return function update(verdicts, hurry) {
     const { now, parameters, scale } = model;
     if (neuronCount && chosen !== model.chosen) {
       const isFirst = chosen === null;
@@ -198,28 +213,31 @@ function makeDiagram() {
       drawWires();
       if (isFirst || wireCount > MOST_TAGGED_WIRES) drawTags();
     }
-    const glow = (signal) => (0.4 + (0.6 * Math.round(4 * now.values[signal])) / 4).toFixed(2);
+    const glow = (signal) => 0.4 + 0.3 * Math.round(2 * now.values[signal]);
     for (const [signal, line] of plainLines) set(line, "stroke-opacity", glow(signal));
     for (const [wire, group] of drawn) {
+      if (hurry && !isInSight(...wires[wire])) continue;
       const size = Math.min(2, Math.abs(model.unscaled[wire]) / usualWeight);
+      const isBackground = isCrowded && readers[wire] !== chosen;
       set(group, "class", signOf(parameters[wire]));
-      set(group.firstChild, "stroke-opacity", glow(sources[wire]));
-      group.firstChild.style.strokeWidth = (0.8 + 1.7 * size).toFixed(1);
+      set(group.firstChild, "stroke-opacity", isBackground ? 0.3 : glow(sources[wire]));
+      style(group.firstChild, "strokeWidth", isBackground ? 1.5 : 0.8 + Math.round(17 * size) / 10);
     }
     for (const { parameter, prefix, group } of tags) {
       set(group, "class", `tag ${signOf(parameters[parameter])}`);
       write(group.lastChild, prefix + number(parameters[parameter]));
     }
     units.forEach(({ group, body, value, gate }, signal) => {
+      if (hurry && !isInSight(routes[signal][0])) return;
       const [neuron, activation] = [signal - inputCount, now.values[signal]];
       const text = neuron < 0 ? number(activation, 2) : activation.toFixed(2);
-      const kind = neuron >= 0 && scale > 0 && model.isGiven(neuron, scale) ? data.gates[neuron] : "";
+      const kind = data.gates[neuron] && scale > 0 && model.isGiven(neuron, scale) ? data.gates[neuron] : "";
       set(group, "class", neuron === chosen ? "unit chosen" : "unit");
-      set(group, "aria-label", neuron < 0 ? data.names[signal] : `${data.names[signal]} ${kind}: ${text}`);
+      if (!hurry) set(group, "aria-label", neuron < 0 ? data.names[signal] : `${data.names[signal]} ${kind}: ${text}`);
       if (neuron < 0) set(group, "aria-checked", Boolean(now.bit(signal)));
       set(body, "fill", shade(activation).fill);
       set(value, "y", kind ? -4 : 0);
-      value.style.fill = gate.style.fill = shade(activation).ink;
+      for (const label of [value, gate]) style(label, "fill", shade(activation).ink);
       write(value, text);
       write(gate, kind);
     });

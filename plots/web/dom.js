@@ -2,8 +2,8 @@
 
 const byId = (id) => document.getElementById(id);
 
-function fill(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+function fill(element, attributes, children = []) {
+  for (const [name, value] of Object.entries(attributes)) set(element, name, value);
   element.append(...children);
   return element;
 }
@@ -12,20 +12,28 @@ const html = (tag, attributes = {}, ...children) =>
   fill(document.createElement(tag), attributes, children);
 
 const svg = (tag, attributes = {}, ...children) =>
-  fill(document.createElementNS(byId("diagram").namespaceURI, tag), attributes, children);
+  fill(document.createElementNS(byId("units").namespaceURI, tag), attributes, children);
 
-// These two touch an element only if it changes, which spares the browser most of its painting.
+// These three touch an element only if it changes, which spares the browser most of its painting.
+function isNew(element, key, value) {
+  const shown = (element.shown ??= {});
+  return shown[key] !== (shown[key] = value);
+}
+
 function set(element, name, value) {
-  if (element.getAttribute(name) !== String(value)) element.setAttribute(name, value);
+  if (isNew(element, name, value)) element.setAttribute(name, value);
+}
+
+function style(element, name, value) {
+  if (isNew(element, name, value)) element.style[name] = value;
 }
 
 function write(element, text) {
-  if (!element.firstChild) element.append(text);
-  else if (element.firstChild.data !== text) element.firstChild.data = text;
+  if (isNew(element, "text", text)) (element.firstChild ?? element.appendChild(new Text())).data = text;
 }
 
 const option = (text, value) => html("option", { value }, text);
-const count = (amount) => amount.toLocaleString("en");
+const count = new Intl.NumberFormat("en").format;
 const signOf = (weight) => (weight > 0 ? "positive" : weight < 0 ? "negative" : "zero");
 const rounded = (value, step) => Number((Math.round(value / step) * step).toPrecision(12));
 
@@ -50,7 +58,8 @@ const shades = range(101).map((step) => {
   const [from, to] = data.ramp.slice(below).map((hex) => hex.match(/\w\w/g).map((h) => parseInt(h, 16)));
   const rgb = from.map((part, index) => Math.round(part + (to[index] - part) * (place - below)));
   const dark = 0.3 * rgb[0] + 0.59 * rgb[1] + 0.11 * rgb[2] < 110;
-  return { rgb, fill: `rgb(${rgb})`, ink: dark ? "white" : "black" };
+  const [pixel] = new Uint32Array(Uint8Array.of(...rgb, 255).buffer);
+  return { pixel, fill: `rgb(${rgb})`, ink: dark ? "white" : "black" };
 });
 const shade = (activation) => shades[Math.round(100 * activation)];
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);

@@ -1,6 +1,9 @@
 // Keep the views in step with the model, at most once a frame.
 
-const JOB_MILLISECONDS = 2.5; // what each long job may take of a frame
+// While things move, a frame does what is in sight, a coarse surface and a share of the table.
+// The rest is done once they are still.
+const STILL = 80; // milliseconds
+const [HURRIED_WORK, STILL_WORK] = [1, 6]; // milliseconds of a frame, for each long job
 
 const table = new TruthTable();
 const surface = new Surface(table);
@@ -10,26 +13,42 @@ const changes = new Set();
 const jobs = new Map(); // unfinished generators; a change replaces those that it outdates
 let surfaceKey = null;
 let isBusy = false;
+let lastChange = 0;
 
-function frame() {
-  model.now.run(model.parameters);
-  if (changes.has("inputs")) table.follow();
-  if (changes.has("weights")) jobs.set(table, table.check());
-  if (changes.has("weights") || surfaceKey !== surface.key()) jobs.set(surface, surface.compute());
-  surfaceKey = surface.key();
-  for (const [owner, job] of jobs) {
-    const end = performance.now() + JOB_MILLISECONDS;
-    do if (job.next().done) jobs.delete(owner);
-    while (jobs.has(owner) && performance.now() < end);
+function work(owner, milliseconds) {
+  const end = performance.now() + milliseconds;
+  while (jobs.has(owner)) {
+    if (jobs.get(owner).next().done) jobs.delete(owner);
+    if (performance.now() >= end) break;
   }
+}
+
+function frame(time) {
   if (changes.size) {
-    updateDiagram(table.verdicts(model.now));
-    updateControls();
+    lastChange = time;
+    model.now.run(model.parameters);
+    if (changes.has("inputs")) table.follow();
+    if (changes.has("weights")) jobs.set(table, table.check());
+    if (changes.has("weights") || surfaceKey !== surface.key()) {
+      surfaceKey = surface.key();
+      jobs.set(surface, surface.compute());
+      work(surface, 0);
+    }
+    changes.clear();
+    work(table, HURRIED_WORK);
+    show(true);
+  } else if (time > lastChange + STILL) {
+    for (const owner of [table, surface]) work(owner, STILL_WORK);
+    if (!jobs.size) return show(false), setBusy(false);
   }
+  requestAnimationFrame(frame);
+}
+
+function show(hurry) {
+  updateDiagram(table.verdicts(model.now), hurry);
+  updateControls();
   table.update();
   surface.draw();
-  changes.clear();
-  setBusy(jobs.size > 0);
 }
 
 /** Screen readers wait with the verdict until the page is no longer busy. */

@@ -4,7 +4,9 @@ const SIDE = 260; // the canvas's own units
 const [NEAR, FAR] = [30, SIDE - 14]; // where 0 and 1 lie across it
 const FINEST = 96; // cells each way
 const MOST_PAIRS = 300; // of inputs, that are tried as the first axes
-const FIRST_WORK = 1e6; // the products that a first, coarse picture may cost
+const FIRST_WORK = 3e5; // the products that a first, coarse picture may cost
+
+const at = (x, y) => [NEAR + (FAR - NEAR) * x, SIDE - NEAR - (FAR - NEAR) * y];
 
 class Surface {
   pass = new Pass();
@@ -75,7 +77,7 @@ class Surface {
       if (signal >= inputCount) wiresInto(signal - inputCount).forEach((wire) => needed.add(sources[wire]));
     }
     this.cone = range(neuronCount).filter((neuron) => needed.has(inputCount + neuron));
-    this.work = this.cone.reduce((sum, neuron) => sum + 16 + wiresInto(neuron).length, 1);
+    this.work = this.cone.reduce((sum, neuron) => sum + 12 + wiresInto(neuron).length, 40);
   }
 
   point({ clientX, clientY }) {
@@ -102,15 +104,16 @@ class Surface {
   /** Compute a picture coarse enough for this frame, and then, with pauses, a fine one. */
   *compute() {
     if (this.isAbsent) return;
-    const coarse = clamp(Math.floor(Math.sqrt(FIRST_WORK / this.work)), 6, FINEST);
+    const coarse = clamp(Math.floor(Math.sqrt(FIRST_WORK / this.work)), 7, FINEST);
     this.pass.values.set(model.now.values);
     for (const cells of new Set([coarse, FINEST])) {
-      const [margins, values] = [[], []];
-      for (let row = 0; row <= (this.isCurve ? 0 : cells); row++) {
+      const size = (cells + 1) ** (this.isCurve ? 1 : 2);
+      const [margins, values] = [new Float64Array(size), new Float64Array(size)];
+      for (let row = 0, index = 0; index < size; row++) {
         for (let column = 0; column <= cells; column++) {
           this.run(column / cells, row / cells);
-          margins.push(this.pass.margin(this.signal));
-          values.push(this.pass.values[this.signal]);
+          margins[index] = this.pass.margin(this.signal);
+          values[index++] = this.pass.values[this.signal];
         }
         if (cells !== coarse) yield;
       }
@@ -123,29 +126,30 @@ class Surface {
   paint() {
     const { cells, values } = this.grid;
     if (this.isCurve) return;
-    this.image.width = this.image.height = cells + 1;
+    this.line = new Path2D();
+    for (const [from, to] of this.boundary()) this.line.moveTo(...at(...from)), this.line.lineTo(...at(...to));
+    if (this.image.width !== cells + 1) this.image.width = this.image.height = cells + 1;
     const pixels = new ImageData(cells + 1, cells + 1);
-    pixels.data.fill(255);
-    values.forEach((value, index) => pixels.data.set(shade(value).rgb, 4 * index));
+    const words = new Uint32Array(pixels.data.buffer);
+    values.forEach((value, index) => (words[index] = shade(value).pixel));
     this.image.getContext("2d").putImageData(pixels, 0, 0);
   }
 
   draw() {
     if (!this.grid) return;
-    const pen = this.canvas.getContext("2d");
+    const pen = this.canvas.getContext("2d", { alpha: false });
     const { cells, values } = this.grid;
     const [zoom, span] = [this.canvas.width / SIDE, FAR - NEAR];
-    const at = (x, y) => [NEAR + span * x, SIDE - NEAR - span * y];
-    const stroke = (path, style, lineWidth) => Object.assign(pen, { strokeStyle: style, lineWidth }).stroke(path);
-    const outlined = (path, style, width) => (stroke(path, "white", width + 2), stroke(path, style, width));
+    const stroke = (path, strokeStyle, lineWidth) => Object.assign(pen, { strokeStyle, lineWidth }).stroke(path);
+    const outlined = (path, ink, width) => (stroke(path, "white", width + 2), stroke(path, ink, width));
     const circle = (x, y, r) => new Path2D(`M${at(x, y)}m${-r},0a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0`);
     const label = (text, [x, y], fillStyle) => Object.assign(pen, { fillStyle }).fillText(text, x, y + 1);
 
     pen.setTransform(zoom, 0, 0, -zoom, 0, zoom * SIDE); // the image's first row is the lowest
-    pen.clearRect(0, 0, SIDE, SIDE);
+    Object.assign(pen, { fillStyle: "white" }).fillRect(0, 0, SIDE, SIDE);
     if (!this.isCurve) pen.drawImage(this.image, 0.5, 0.5, cells, cells, NEAR, NEAR, span, span);
     pen.setTransform(zoom, 0, 0, zoom, 0, 0);
-    Object.assign(pen, { font: "12px system-ui, sans-serif", textAlign: "center", textBaseline: "middle", lineCap: "round" });
+    Object.assign(pen, { font: "12px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
     stroke(new Path2D(`M${at(0, 0)}h${span}v${-span}h${-span}z`), this.colours.grey, 1);
     for (const tick of [0, 0.5, 1]) {
       label(tick, at(tick, -0.095), this.colours.grey);
@@ -153,8 +157,8 @@ class Surface {
     }
     if (this.isCurve) {
       stroke(new Path2D(`M${at(0, 0.5)}h${span}`), this.colours.grey, 1);
-      stroke(new Path2D(`M${values.map((value, k) => at(k / cells, value)).join(" ")}`), this.colours.ink, 2);
-    } else outlined(new Path2D(this.boundary().map(([a, b]) => `M${at(...a)}L${at(...b)}`).join("")), this.colours.ink, 1.6);
+      stroke(new Path2D(`M${Array.from(values, (value, k) => at(k / cells, value)).join(" ")}`), this.colours.ink, 2);
+    } else stroke(this.line, this.colours.ink, 1.8);
 
     const corners = this.corners();
     for (const { x, y, bit, isWrong } of corners) {

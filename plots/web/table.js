@@ -7,6 +7,7 @@ class TruthTable {
   pass = new Pass();
   rows = data.rows.map((text) => Uint8Array.from(text));
   numbers = new Map(data.rows.map((text, row) => [text, row]));
+  all = range(data.rows.length);
   wrong = new Uint8Array(data.rows.length);
   cursor = 0; // the row to check next
   first = 0; // of the listed rows, the one at the top of the page
@@ -26,7 +27,7 @@ class TruthTable {
     const names = [...range(inputCount), ...this.hidden].map((s) => data.names[s]).concat(data.outputs);
     this.edges = new Set([inputCount, inputCount + this.hidden.length]);
     const heads = names.map((name, column) =>
-      html("th", { scope: "col", title: name, class: this.edges.has(column) ? "first" : "" }, shortened(name)),
+      html("th", { scope: "col", title: name, class: this.edges.has(column) ? "first" : "" }, html("span", {}, shortened(name))),
     );
     this.lines = range(Math.min(PAGE_ROWS, this.rows.length)).map(() => {
       const [button, cells] = [html("button"), names.map(() => html("td"))];
@@ -77,7 +78,7 @@ class TruthTable {
   }
 
   update() {
-    const all = range(this.rows.length);
+    const { all } = this;
     const wrong = all.filter((row) => this.wrong[row]);
     const rows = `${count(all.length)} ${this.isSample ? "sampled " : ""}row${all.length > 1 ? "s" : ""}`;
     write(byId("verdict"), wrong.length ? `✗ ${count(wrong.length)} of ${rows} wrong` : `✓ ${rows} right`);
@@ -112,8 +113,8 @@ class TruthTable {
       const text = activation.toFixed(2);
       write(cell, data.wanted[row][output] === "-" ? `(${text})` : text);
       set(cell, "class", `result${this.edges.has(inputCount + index) ? " first" : ""}${verdicts[output] ? " wrong" : ""}`);
-      cell.style.background = shade(activation).fill;
-      cell.style.color = shade(activation).ink;
+      style(cell, "background", shade(activation).fill);
+      style(cell, "color", shade(activation).ink);
     });
   }
 }
