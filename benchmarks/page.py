@@ -69,7 +69,9 @@ async def main(path: Path) -> None:
             for handle, selector in HANDLES.items():
                 tab = await browser.new_page(viewport={"width": 1366, "height": 768})
                 await tab.goto(path.as_uri())
-                await tab.get_by_label("Neuron to edit").select_option(index=0)  # all else depends on it
+                await tab.get_by_label("Neuron to edit").select_option(
+                    index=0
+                )  # all else depends on it
                 await tab.wait_for_selector("[aria-busy=false]")
                 gaps = await drag(tab, selector)
                 print(f"| {name} | {handle} | {1000 / gaps.mean():.0f} | {gaps.max():.0f} ms |")

@@ -18,10 +18,11 @@ from ..formats.files import FilePath, replacing
 from ..logic import CircuitError
 from ..logic.errors import printable
 from ..logic.ports import match_ports
-from ..logic.rows import Bits, Rows
+from ..logic.rows import Rows
 from ..logic.values import Value, assign
 from ..simulator import Network
 from ..simulator.wiring import lower
+from ..training.examples import cares
 from . import colours
 
 MOST_NEURONS = 1000
@@ -128,18 +129,12 @@ def _table(circuit: Circuit, target: Circuit) -> dict[str, list[str]]:
     rows = Rows(len(circuit.inputs), sample=MOST_ROWS)[:]
     inputs = np.argsort(match_ports(circuit.inputs, target.inputs, "inputs"))
     outputs = match_ports(circuit.outputs, target.outputs, "outputs")
-    wanted = Network(target).bits(rows[:, inputs]).astype(str)
-    if target.care:
-        wanted[_cared_for(target, target.care, rows[:, inputs]) == 0] = "-"
+    bits = Network(target).bits(rows[:, inputs])
+    wanted = np.where(cares(target, rows[:, inputs]), bits.astype(str), "-")
     return {
         "rows": ["".join(row) for row in rows.astype(str)],
         "wanted": ["".join(row) for row in wanted[:, outputs]],
     }
-
-
-def _cared_for(circuit: Circuit, care: Circuit, rows: Bits) -> Bits:
-    bits = Network(care).bits(rows[:, [circuit.inputs.position[name] for name in care.inputs]])
-    return bits[:, [care.outputs.position[name] for name in circuit.outputs]]
 
 
 def _file(circuit: Circuit) -> dict[str, Any]:
