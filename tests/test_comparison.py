@@ -99,6 +99,10 @@ def test_xnor_has_two_circuits(cli):
     names = {one.name: one.hand_set for one in census.circuits if one.count > 200}
     assert names == {"OR(AND(x1, x2), NOR(x1, x2))": True, "NOR(AND(x1, ~x2), AND(~x1, x2))": False}
     assert "AND(NAND(x1, x2), OR(x1, x2))  <- the hand-set gates" in cli("retrain xor")
+    wide = retrain("xnor", hidden=8)
+    census = wide.results[0].census
+    extra = census.rediscovered - sum(one.count for one in census.circuits if one.hand_set)
+    assert f"among others in {extra} runs" in str(wide)
     assert retrain("AND", wiring="same").results[0].census is None
 
 

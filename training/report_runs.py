@@ -62,13 +62,8 @@ def _circuits(result: Result, most: int) -> Iterator[_Line]:
         yield sum(one.count for one in others), sum(one.clean for one in others), kinds
     if not_gates:
         yield len(not_gates), "-", "not gates: they rely on values between 0 and 1"
-    exactly = sum(one.count for one in shown if one.hand_set)
-    if result.hand_set.hidden and rediscovered > exactly:
-        yield (
-            "",
-            "",
-            f"(in {rediscovered - exactly:,} of these, the hand-set gates are among others)",
-        )
+    if extra := rediscovered - sum(one.count for one in shown if one.hand_set):
+        yield "", "", f"(the hand-set gates are among others in {counted(extra, 'run')})"
     elif result.hand_set.hidden and not rediscovered:
         yield "", "", "(no circuit has all the hand-set gates)"
 
