@@ -77,6 +77,9 @@ def _setting(name: str, kind: Any, text: str, by: dict[str, float] | None = None
     "--save", metavar="FILE", help="Write the best run, in any format that convert writes."
 )
 @click.option("--save-all", metavar="DIR", help="Write every run to this folder, as JSON.")
+@click.option(
+    "--report", "pictures", metavar="FILE", help="Draw the comparison: .html, .pdf, .svg or .png."
+)
 @output_options(*REPORTS)
 def retrain(
     circuit: str,
@@ -87,6 +90,7 @@ def retrain(
     scheduler: str | None,
     save: str | None,
     save_all: str | None,
+    pictures: str | None,
     format: str | None,
     output: str | None,
     **options: Any,
@@ -98,7 +102,7 @@ def retrain(
 
     \b
     Examples:
-      thetagate retrain xnor
+      thetagate retrain xnor --report xnor.html
       thetagate retrain xor --hidden 0 --hidden 2 --hidden 4 --runs 1000
       thetagate retrain full_adder --optimizer adam --save learned.json
       thetagate retrain xor --hidden 2 --optimizer gd --rate 1 --rate 4 --save-all runs
@@ -108,7 +112,12 @@ def retrain(
         writer_for(save)
     if save_all:
         check_folder(save_all)
-    writes = [output, save]
+    if pictures:
+        from ..plots.report import check_report
+
+        check_report(pictures)
+    writes = [output, save, pictures]
+    check_writes([pictures], [output, save])
     check_writes([output], [save])
     check_writes(writes, [circuit, target, save_all])
     chosen_format(format, output, REPORTS)
@@ -139,6 +148,8 @@ def retrain(
             "Saved %s in %s.", counted(len(comparison.save_all(save_all)), "run"), save_all
         )
     report(comparison.__repr__, comparison.to_dict, format, output)
+    if pictures:
+        comparison.save_report(pictures)
     if stopped:
         raise stopped
 

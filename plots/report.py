@@ -10,6 +10,8 @@ from threading import get_ident
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 
 from ..composer import Circuit
 from ..formats.files import FilePath, check_destination, replacing
@@ -30,12 +32,12 @@ CHARTS = {
     "success": report_runs.success,
     "census": report_runs.census,
 }
-MOST_WEIGHTS = 40  # more could not be read in a third of a slide
+MOST_WEIGHT_LEVELS = 70  # weights × levels; more could not be read in a third of a slide
 
 # In inches. Three columns make a slide of 16 by 9.
 _WIDTH, _HEIGHT = 5.2, 8.775
 _BAR = 0.4
-_LEAST_LOSS_HEIGHT = 1.7
+_LEAST_LOSS_HEIGHT = 2.2
 
 
 class _Column:
@@ -45,9 +47,11 @@ class _Column:
         self.figure, self.left = figure, index * _WIDTH
         self.width, self.height = figure.get_size_inches()
 
+    def frame(self, left: float, top: float, width: float, height: float) -> Bbox:
+        return Bbox([self._place(left, top + height), self._place(left + width, top)])
+
     def axes(self, left: float, top: float, width: float, height: float) -> Axes:
-        x, y = self._place(left, top + height)
-        return self.figure.add_axes((x, y, width / self.width, height / self.height))
+        return self.figure.add_axes(self.frame(left, top, width, height).bounds)
 
     def write(self, top: float, text: str, size: float, **style: str | None) -> None:
         self.figure.text(*self._place(0.25, top), text, size=size, **style, **literal(text))
@@ -129,10 +133,13 @@ def _learned(comparison: Comparison, column: _Column) -> None:
 
 
 def _network(comparison: Comparison, circuit: Circuit, column: _Column) -> None:
-    labels = None if circuit.wire_count + circuit.neuron_count <= MOST_WEIGHTS else "gates"
+    size, depth = circuit.wire_count + circuit.neuron_count, max(circuit.levels().values())
+    labels = None if size * depth <= MOST_WEIGHT_LEVELS else "gates"
     ax = diagram(circuit, column.axes(0.15, 1.2, _WIDTH - 0.3, 3.9), labels=labels)
-    if ax.axison:  # an overview, with labels outside its frame
-        ax.set_position(ax.get_position().shrunk(0.8, 0.55).anchored((0.7, 0.6), ax.get_position()))
+    if ax.axison:  # an overview, whose labels lie outside its frame and do not shrink by themselves
+        ax.set_position(column.frame(0.85, 2.3, 3, 2.2))
+        for text in ax.findobj(Text):
+            text.set_fontsize(0.72 * float(text.get_fontsize()))
     draw_surface(comparison, circuit, column.axes(0.85, 5.85, 2.1, 2.1))
     draw_table(comparison, circuit, telling_rows(comparison), column.axes(3.1, 5.6, 2.0, 2.9))
 
@@ -145,9 +152,10 @@ def _bar_heights(comparison: Comparison) -> tuple[float, float]:
 def _runs(comparison: Comparison, column: _Column) -> None:
     success, census = _bar_heights(comparison)
     loss = min(column.height - success - census - 3.3, 3.4)
-    report_runs.loss_curves(comparison, column.axes(0.95, 0.75, _WIDTH - 1.2, loss))
-    report_runs.success(comparison, column.axes(0.3, loss + 2, _WIDTH - 1.5, success))
-    report_runs.census(comparison, column.axes(0.3, loss + success + 3.1, _WIDTH - 1.5, census))
+    key = len(comparison.results) <= report_runs.MOST_IN_A_LEGEND
+    report_runs.loss_curves(comparison, column.axes(0.95, 0.75, _WIDTH - 1.2, loss), key)
+    report_runs.success(comparison, column.axes(0.3, loss + 2, _WIDTH - 1.7, success))
+    report_runs.census(comparison, column.axes(0.3, loss + success + 3.1, _WIDTH - 1.7, census))
 
 
 _Drawer = Callable[[Comparison, _Column], None]

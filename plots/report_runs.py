@@ -1,7 +1,7 @@
 """Charts of a comparison's runs: their losses, how many solved, and what those found."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,13 +15,14 @@ from ..training.document import percent
 from ..training.result import Result
 from .chart import heading
 from .colours import SERIES
-from .text import literal, number, shown
+from .text import literal, number, shown, width
 
 MOST_CURVES = 80  # in all
-MOST_IN_A_LEGEND = 4
+MOST_IN_A_LEGEND = 4  # of a slide; with more, the bars are the key
 MOST_CIRCUITS = 3
 
 _DASHES = ["solid", "dashed", "dotted", "dashdot"]
+_LABEL_WIDTH = 300  # points
 _MUTED = "#b4b4b4"
 
 
@@ -32,7 +33,7 @@ class Bar(NamedTuple):
     colour: str
 
 
-def loss_curves(comparison: Comparison, ax: Axes) -> None:
+def loss_curves(comparison: Comparison, ax: Axes, key: bool = True) -> None:
     """Draw the first runs of each architecture faintly, and the median run boldly."""
     results = comparison.results
     for index, result in enumerate(results):
@@ -43,11 +44,14 @@ def loss_curves(comparison: Comparison, ax: Axes) -> None:
         ax.update_datalim(np.vstack(curves))
         order = np.lexsort((each.losses[: len(curves)], each.epochs[: len(curves)]))
         median = curves[order[len(order) // 2]]
-        style = {"color": _colour(index), "linestyle": _DASHES[index % len(_DASHES)]}
-        ax.plot(*median.T, linewidth=2.4, marker="o", markevery=[-1], label=result.title, **style)
+        end = {"marker": "o", "markevery": [-1]}
+        ax.plot(*median.T, label=result.title, **_pen(index) | end)
     ax.set_xscale("symlog", linthresh=1, linscale=0.3)
     ax.set_yscale("log")
     ax.set_xlim(0, 1.3 * max(1, *(int(result.each.epochs.max()) for result in results)))
+    start = max(float(result.each.curves[:, 0].max()) for result in results)
+    if ax.get_ylim()[1] > 100 * start > 0:  # a run that blows up would flatten all the others
+        ax.set_ylim(0.7 * ax.dataLim.y0, 10 * start)
     ax.xaxis.set_major_formatter(lambda value, _: f"{value:,.0f}")
     ax.yaxis.set_major_formatter(lambda value, _: number(value))
     if (limits := ax.get_ylim())[1] < 30 * limits[0]:  # powers of ten alone would be too few
@@ -56,7 +60,7 @@ def loss_curves(comparison: Comparison, ax: Axes) -> None:
     ax.set_xlabel("epoch", size=11)
     ax.set_ylabel(f"loss ({comparison.settings.loss})", size=11)
     _plain(ax, "top", "right")
-    if 1 < len(results) <= MOST_IN_A_LEGEND:
+    if key and len(results) > 1:
         ax.legend(loc="lower left", fontsize=9, frameon=False)
     bold = "Bold: the median run. " * (comparison.results[0].runs > 1)
     heading(ax, "Loss in training", f"{bold}Hand-set: {number(comparison.hand_set_loss)}")
@@ -73,6 +77,8 @@ def success(comparison: Comparison, ax: Axes) -> None:
     for row, result in enumerate(comparison.results if is_random else []):
         ink = ax.xaxis.label.get_color()
         ax.plot(result.interval, [row, row], "|-", color=ink, clip_on=False, label="_interval")
+    for row in range(len(bars) * (len(bars) > MOST_IN_A_LEGEND)):
+        ax.plot([1.03, 1.2], [row - 0.36] * 2, clip_on=False, **_pen(row))
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     near = f"Every output within {comparison.settings.tolerance:g}"
     heading(ax, "Runs that solved", near + "; 95% intervals" * is_random)
@@ -132,14 +138,18 @@ def _colour(index: int) -> str:
     return SERIES[index % len(SERIES)]
 
 
+def _pen(index: int) -> dict[str, Any]:
+    return {"color": _colour(index), "linestyle": _DASHES[index % len(_DASHES)], "linewidth": 2.4}
+
+
 def _draw_bars(ax: Axes, bars: Sequence[Bar]) -> None:
     """Each label stands over its bar, since names of circuits are too long to stand beside it."""
     rows = range(len(bars))
     ax.barh(rows, 1, 0.3, color="#88888822", label="_track")
     ax.barh(rows, [bar.share for bar in bars], 0.3, color=[bar.colour for bar in bars])
     for row, bar in enumerate(bars):
-        label = shown(bar.label, 66)
-        size = min(10.5, 550 / len(label))
+        label = shown(bar.label[:69] + "…" * (len(bar.label) > 69), 99)
+        size = min(10.5, _LABEL_WIDTH / width(label, 1))
         ax.text(0, row - 0.19, label, size=size, va="bottom", **literal(label))
         ax.text(1.025, row, bar.text, size=10.5, va="center")
     ax.set(xlim=(0, 1), ylim=(len(bars) - 0.65, -0.65), yticks=[])

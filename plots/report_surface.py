@@ -47,7 +47,8 @@ def _draw_square(hand_set: Circuit, circuit: Circuit, data: Examples, ax: Axes) 
 
 
 def _draw_curve(circuit: Circuit, data: Examples, ax: Axes) -> None:
-    x = np.linspace(*_limits(data)[0], 201)
+    low, high = _limits(data)[0]
+    x = np.linspace(low, high, 201)
     ax.plot(x, Network(circuit).forward(x[:, None])[:, 0], color=POSITIVE, linewidth=2.4)
     ax.axhline(0.5, **BOUNDARY | {"linewidth": 1})
     _draw_dots(ax, np.c_[data.rows, data.targets[:, 0]], data)
@@ -84,4 +85,5 @@ def _draw_dots(ax: Axes, points: np.ndarray, data: Examples) -> None:
     chosen = np.flatnonzero(data.care[:, 0])[:: 1 + len(points) // MOST_DOTS]
     fills = [ENTRY_FILLS[str(bit)] for bit in data.targets[chosen, 0]]
     size = 70 if len(chosen) < 10 else 14
-    ax.scatter(*points[chosen].T, size, fills, edgecolors=INK, linewidths=0.6, zorder=3)
+    x, y = points[chosen].T
+    ax.scatter(x, y, s=size, c=fills, edgecolors=INK, linewidths=0.6, zorder=3)

@@ -59,9 +59,14 @@ def draw_table(comparison: Comparison, circuit: Circuit, chosen: NDArray, ax: Ax
     for k, name in enumerate(circuit.outputs[:MOST_COLUMNS]):
         activations, bits = sigmoid(z[:, k]), z[:, k] >= 0
         is_narrow = len(circuit.outputs) > 2
-        cells = [f"{b:d}" if is_narrow else f"{a:.2f}" for a, b in zip(activations, bits.tolist(), strict=True)]
+        cells = [
+            f"{b:d}" if is_narrow else f"{a:.2f}"
+            for a, b in zip(activations, bits.tolist(), strict=True)
+        ]
         cells = np.where(care[:, k], cells, "–").tolist()
-        columns.append(Column(name, cells, activations, (bits != targets[:, k]) & (care[:, k] == 1)))
+        columns.append(
+            Column(name, cells, activations, (bits != targets[:, k]) & (care[:, k] == 1))
+        )
     columns += [Column("…", [""] * len(rows))] * (len(circuit.outputs) > MOST_COLUMNS)
     _draw(ax, columns, "; ".join(notes), WRONG if wrong else GREY)
 

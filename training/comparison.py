@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,10 @@ from .records import record
 from .report import report
 from .result import Result
 from .settings import Settings
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -84,6 +88,21 @@ class Comparison:
         for path, (result, number) in runs.items():
             save(result.run(number).circuit, path)
         return list(runs)
+
+    def plot(self, ax: "Axes | None" = None, kind: str | None = None) -> "Axes | Figure":
+        """Draw the report and return its figure, or draw one chart and return its axes.
+
+        `kind` is "loss", "success" or "census". With only `ax`, it is "loss".
+        """
+        from ..plots.report import plot_comparison
+
+        return plot_comparison(self, ax, kind)
+
+    def save_report(self, path: FilePath) -> None:
+        """Write the report as HTML, PDF, SVG or PNG, chosen by the suffix of `path`."""
+        from ..plots.report import save_report
+
+        save_report(self, path)
 
     def to_dict(self) -> dict[str, Any]:
         return record(self)
