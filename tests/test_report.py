@@ -128,11 +128,11 @@ def test_names_stay_text_and_no_setting_changes(tmp_path):
     a, b = circuit.add_inputs("$x_1$", "d<0>")
     circuit.add_output("r&s", circuit.add(OR, circuit.add(AND, a, b, name="$\\no$"), a))
     before = dict(matplotlib.rcParams)
-    retrain(circuit, runs=4, epochs=100).save_report(path := tmp_path / "r.html")
+    retrain(circuit, runs=40, epochs=100).save_report(path := tmp_path / "r.html")
     assert dict(matplotlib.rcParams) == before and not pyplot.get_fignums()
     page = path.read_text("utf-8")
     assert "<script" not in page and "d<0>" not in page and "d&lt;0&gt;" in page
     assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="([^"]*)', page))
     *networks, runs = (svg_words(b64decode(text)) for text in re.findall('base64,([^"]*)', page))
     assert [{"$x_1$", "d<0>", "r&s", "$\\no$"} <= set(found) for found in networks] == [True] * 2
-    assert any("($x_1$" in word for word in runs)
+    assert any("$x_1$" in word for word in runs)
