@@ -13,6 +13,7 @@ import click
 from ..formats.files import replacing, writing
 from ..formats.registry import FILE_FORMATS
 from ..logic import CircuitError
+from ..logic.render import encoded
 
 REPORTS = ("text", "json")
 
@@ -39,14 +40,13 @@ def report(
     write([json.dumps(data(), ensure_ascii=False) if as_json else text(), "\n"], output)
 
 
-def write(pieces: Iterable[str], output: str | None) -> None:
-    encoded = (piece.encode(errors="backslashreplace") for piece in pieces)
+def write(pieces: Iterable[str | bytes], output: str | None) -> None:
     if output not in (None, "-"):
         with replacing(output) as stream:
-            stream.writelines(encoded)
+            stream.writelines(map(encoded, pieces))
     else:
         with writing("standard output"):
-            sys.stdout.buffer.writelines(encoded)
+            sys.stdout.buffer.writelines(map(encoded, pieces))
             sys.stdout.buffer.flush()
 
 

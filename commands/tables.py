@@ -1,6 +1,7 @@
 """table and run."""
 
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import click
@@ -9,7 +10,7 @@ from .. import formats
 from ..formats.resolve import is_table_file
 from ..logic import CircuitError, Table
 from ..logic.ports import split_names
-from ..logic.render import FORMATS, render
+from ..logic.render import FORMATS, Block, render
 from ..simulator import Network
 from .options import (
     assignments,
@@ -19,7 +20,7 @@ from .options import (
     output_options,
     stacked,
 )
-from .printing import chosen_format, write
+from .printing import chosen_format, progress_bar, write
 
 _column_options = stacked(
     click.option("--neurons", is_flag=True, help="Add the hidden neurons before the outputs."),
@@ -103,4 +104,14 @@ def _print_table(
     )
     names = [n for o in outputs for n in ([o] if o in network.outputs.position else split_names(o))]
     result = make(network, outputs=names, **columns)
-    write(render(result.columns, result.blocks(), format), output)
+    with progress_bar("Writing") as progress:
+
+        def blocks() -> Iterator[Block]:
+            done = 0
+            for block in result.blocks():
+                yield block
+                done += len(block[0])
+                if output not in (None, "-") or not sys.stdout.isatty():  # else rows show it
+                    progress(done / max(1, result.count))
+
+        write(render(result.columns, blocks(), format), output)

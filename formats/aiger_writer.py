@@ -3,38 +3,17 @@
 from collections.abc import Iterator
 
 from ..composer import Circuit
-from ..logic.covers import literals
+from ..simulator.ands import AndGraph
 from ..simulator.extraction import true_logic
 from .names import Namer, port_names
 
 
-class _Graph:
-    """A circuit's logic as two-input ANDs. Literal 0 is false and 1 is true."""
-
+class _Graph(AndGraph):
     def __init__(self, circuit: Circuit) -> None:
+        super().__init__(len(circuit.inputs))
         self.circuit, logic = circuit, true_logic(circuit)
-        self.ands: dict[tuple[int, int], int] = {}
-        signals = [2 * number + 2 for number in range(len(circuit.inputs))]  # each one's literal
-        for (cubes, value), sources in logic.nodes:
-            outside = [
-                1 ^ self._all([signals[s] ^ (not high) for s, high in literals(cube, sources)])
-                for cube in cubes
-            ]
-            signals.append(self._all(outside) ^ value)
+        signals = self.add(logic.nodes)
         self.outputs = [signals[signal] for signal in logic.drivers]
-
-    def _all(self, terms: list[int]) -> int:
-        if len(terms) <= 1:
-            return terms[0] if terms else 1
-        half = len(terms) // 2
-        low, high = sorted([self._all(terms[:half]), self._all(terms[half:])])
-        if low == 0 or low ^ 1 == high:
-            return 0
-        if low in (1, high):
-            return high
-        return self.ands.setdefault(
-            (high, low), 2 * (len(self.circuit.inputs) + len(self.ands) + 1)
-        )
 
     def header(self, kind: str) -> str:
         inputs, ands = len(self.circuit.inputs), len(self.ands)

@@ -13,9 +13,9 @@ from .names import Namer
 _LIKE_A_CELL = r"(?i)^\s*(?=(0|1|true|false|\|\|?|)\s*$)"  # no name may pass for a bit or a gap
 
 
-def write(circuit: Circuit) -> Iterator[str]:
+def write(circuit: Circuit) -> Iterator[str | bytes]:
     """The whole table. Its length shows where the inputs end, or else a role row does."""
-    limits.check(2 ** len(circuit.inputs), limits.TABLE_ROWS, "rows", "use a netlist format")
+    limits.check(2 ** len(circuit.inputs), limits.FILE_ROWS, "rows", "use a netlist format")
     table = Network(circuit).table()
     if not circuit.outputs:
         raise CircuitError("a truth table needs an output")

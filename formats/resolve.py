@@ -9,9 +9,11 @@ from pathlib import Path
 
 from ..circuits import BUNDLED
 from ..composer import Circuit, from_expression
+from ..gates import GATES
 from ..logic import CircuitError
 from ..logic.errors import located, suggest
 from ..logic.ports import split_names
+from ..logic.render import encoded
 from . import builtin, registry
 from .files import FilePath, replacing
 
@@ -54,16 +56,26 @@ def save(circuit: Circuit, path: FilePath) -> None:
     """Write the format that the suffix names. If that fails, a file already there is kept."""
     write = registry.writer_for(path)
     with replacing(path) as stream, collector_paused(), located(path):
-        # A lone surrogate, as in a name taken from a file's, becomes an escape.
-        pieces = (
-            p.encode(errors="backslashreplace") if isinstance(p, str) else p for p in write(circuit)
-        )
-        stream.writelines(pieces)
+        stream.writelines(map(encoded, write(circuit)))
     registry.note_losses(circuit, path)
 
 
 def is_table_file(text: str) -> bool:
     return registry.is_table(text) and _is_file(text)
+
+
+def takes_columns(source: FilePath) -> bool:
+    """Is this a table or an expression, for which `load` takes the names of ports?"""
+    text = os.fspath(source)
+    if _is_file(text):
+        return registry.is_table(text)
+    return (
+        text not in BUNDLED and text.partition(":")[0].upper() not in GATES and _has_operator(text)
+    )
+
+
+def _has_operator(text: str) -> bool:
+    return _OPERATOR.search(re.sub(r'"[^"]*"', '""', text)) is not None
 
 
 def _is_file(text: str) -> bool:
@@ -82,7 +94,7 @@ def _named(text: str, only_file: bool) -> Circuit | None:
         return registry.read(BUNDLED[text])
     with located(text):
         circuit = builtin.sized(text)
-    if circuit or _OPERATOR.search(re.sub(r'"[^"]*"', '""', text)):
+    if circuit or _has_operator(text):
         return circuit
     raise CircuitError(
         f"{text!r} is not a file, a bundled circuit, a gate, a generator or an expression; "

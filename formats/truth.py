@@ -39,6 +39,6 @@ def read(path: Path) -> Circuit:
 def write(circuit: Circuit) -> Iterator[bytes]:
     if not circuit.outputs:
         raise CircuitError("a truth table needs an output")
-    limits.check(2 ** len(circuit.inputs), limits.TABLE_ROWS, "rows", "use a netlist format")
+    limits.check(2 ** len(circuit.inputs), limits.FILE_ROWS, "rows", "use a netlist format")
     for table in flat_tables(circuit):
         yield (lowest_first(table)[::-1].view(np.uint8) + ord("0")).tobytes() + b"\n"

@@ -1,20 +1,18 @@
-"""A neuron's Boolean function: what it computes on clean bits, and how clearly."""
+"""A neuron's Boolean function: what it computes on clean bits."""
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..logic.covers import Cover, smaller_cover
+from .margins import common_step, margins, row_sums
 from .neuron import Neuron
 
-_MOST_ENUMERATED = 20
-_WIDEST_COVER = 8
+WIDEST_COVER = 8
 
 _NOT, _AND, _OR = Cover(("0",)), Cover(("11",)), Cover(("00",), False)
 _SUMS = {2: Cover(("01", "10")), 3: Cover(("001", "010", "100", "111"))}
@@ -28,47 +26,29 @@ class Node(NamedTuple):
     sources: tuple[int, ...]
 
 
-def row_sums(weights: Sequence[float] | NDArray) -> NDArray[np.float64]:
-    """Return Σ weight·input on every row of bits."""
-    sums = np.zeros(1)
-    for weight in reversed(weights):
-        sums = np.concatenate([sums, sums + weight])
-    return sums
-
-
-def _in_steps(neuron: Neuron) -> tuple[list[int], Fraction, Fraction]:
-    """Return the weights as multiples of their greatest common divisor, the bias likewise, and it.
-
-    Floats are fractions, so this is exact.
-    """
-    exact = {weight: Fraction(weight) for weight in set(neuron.weights)}
-    denominator = max((weight.denominator for weight in exact.values()), default=1)
-    step = Fraction(math.gcd(*(int(w * denominator) for w in exact.values())) or 1, denominator)
-    whole = {weight: int(fraction / step) for weight, fraction in exact.items()}
-    return [whole[weight] for weight in neuron.weights], Fraction(neuron.bias) / step, step
-
-
-@lru_cache(maxsize=4096)
-def margin(neuron: Neuron) -> float:
-    """Return a lower bound on |z| over all rows of bits."""
-    if len(neuron.weights) > _WIDEST_COVER:
-        _, bias, step = _in_steps(neuron)
-        by_divisor = float(abs(bias - round(bias)) * step)
-        if by_divisor >= 1 or len(neuron.weights) > _MOST_ENUMERATED:
-            return by_divisor
-    return float(np.abs(neuron.bias + row_sums(neuron.weights)).min())
+def _in_steps(neuron: Neuron) -> tuple[list[int], int]:
+    """Return whole weights, as small as the margin allows, and the least sum that fires."""
+    weights, bias = np.array([neuron.weights]), np.array([neuron.bias])
+    grid = common_step(weights, bias)
+    # Rounding to `step` moves z by half the margin at most or, with none, by nothing of note.
+    room = max(margins(weights, bias).min(), 2**-60 * neuron.total_weight, 1e-300)
+    step = Fraction(room) / len(neuron.weights)
+    if grid.step[0] > step and grid.margins(bias).min() > 0:
+        step = Fraction(grid.step[0])
+    whole = {weight: round(Fraction(weight) / step) for weight in set(neuron.weights)}
+    return [whole[weight] for weight in neuron.weights], math.ceil(-Fraction(neuron.bias) / step)
 
 
 @lru_cache(maxsize=4096)
 def as_logic(neuron: Neuron) -> list[Node]:
     """Return logic that computes z ≥ 0 on bits. The last node is the result."""
     inputs = tuple(range(len(neuron.weights)))
-    if len(inputs) <= _WIDEST_COVER:
+    if len(inputs) <= WIDEST_COVER:
         high = neuron.bias + row_sums(neuron.weights) >= 0
         return [Node(smaller_cover(high, ~high), inputs)]
-    weights, bias, _ = _in_steps(neuron)
+    weights, least = _in_steps(neuron)
     # Invert each input with a negative weight, so that the question is: Σ |weight|·bit ≥ least?
-    least, total = math.ceil(-bias) - sum(w for w in weights if w < 0), sum(map(abs, weights))
+    least, total = least - sum(w for w in weights if w < 0), sum(map(abs, weights))
     smallest = min((abs(weight) for weight in weights if weight), default=0)
     if least <= 0 or least > total:
         return [Node(Cover((), least > 0), ())]

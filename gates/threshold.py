@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from ..logic.covers import Flat, width_of
 from ..logic.rows import to_bits
-from .boolean import row_sums
 from .library import WEIGHT
+from .margins import row_sums
 from .neuron import Neuron
 
 _ROWS_AT_ONCE = 256

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -21,6 +22,23 @@ def located(place: object) -> Iterator[None]:
         yield
     except CircuitError as error:
         raise CircuitError(f"{place}: {error}") from None
+
+
+@contextmanager
+def notices_about(place: str | None) -> Iterator[None]:
+    """Likewise for this thread's notices."""
+    thread = threading.get_ident()
+
+    def prefixed(record: logging.LogRecord) -> bool:
+        if place and record.thread == thread:
+            record.msg, record.args = f"{printable(place)}: {record.getMessage()}", ()
+        return True
+
+    notices.addFilter(prefixed)
+    try:
+        yield
+    finally:
+        notices.removeFilter(prefixed)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -119,16 +119,24 @@ def as_range(bits: list[str]) -> str:
     return f"{bus}[{first}:{last}]"
 
 
-def match_ports(ours: list[str], theirs: list[str], kind: str) -> list[int]:
-    """Find each of our ports in `theirs`: by name or, if no name is shared, by position."""
+def match_ports(
+    ours: list[str], theirs: list[str], kind: str, match: str | None = None, fix: str = ""
+) -> list[int]:
+    """Find each of our ports in `theirs`: by name or, if no name is shared, by position.
+
+    `match` may insist on "name" or "position". `fix` is another way out of a mismatch.
+    """
     position = {name: index for index, name in enumerate(theirs)}
-    if position.keys() == set(ours):
+    if match != "position" and position.keys() == set(ours):
         return [position[name] for name in ours]
-    if position.keys() & set(ours) or len(ours) != len(theirs):
-        raise CircuitError(
-            f"the {kind} ({listing(theirs)}) do not match the circuit's ({listing(ours)}); "
-            "give both the same names, or as many with no name in common"
-        )
-    pairs = listing(f"{a} = {b}" for a, b in zip(ours, theirs, strict=True))
-    notices.info("Matching %s by position: %s.", kind, pairs)
+    mismatch = f"the {kind} ({listing(theirs)}) do not match the circuit's ({listing(ours)})"
+    if len(ours) > 12 and (unshared := position.keys() ^ set(ours)):
+        mismatch += f", for only one side has {min(unshared, key=natural_key)!r}"
+    if len(ours) != len(theirs):
+        raise CircuitError(f"{mismatch}; there are {len(theirs):,} for {len(ours):,}")
+    if match == "name" or (not match and position.keys() & set(ours)):
+        raise CircuitError(f"{mismatch}; give both the same names, or {fix or 'none in common'}")
+    if not match:
+        pairs = listing(f"{a} = {b}" for a, b in zip(ours, theirs, strict=True))
+        notices.info("Matching %s by position: %s.", kind, pairs)
     return list(range(len(ours)))

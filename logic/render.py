@@ -18,6 +18,7 @@ Block = Sequence[NDArray]
 
 DONT_CARE = (ord("-") - ord("0")) % 256  # among bits, this prints as a dash
 CELL = "\0"  # a cell's place in the template of a row; no name can hold it
+_STAMP_BYTES = 2**18
 FORMULA_START = re.compile(r"'*\s*[=+\-@]")
 
 
@@ -138,13 +139,32 @@ def _cells(values: NDArray, style: Format) -> list[str]:
     return list(map(write, values.tolist()))
 
 
-def _bit_rows(bits: NDArray, row: str, widths: list[int]) -> str:
-    """Stamp digits into copies of one row, so that no Python code runs per row."""
-    padded = row.replace(CELL, "%s") % tuple(CELL.rjust(width) for width in widths)
-    template = np.frombuffer(padded.encode(), np.uint8)
-    lines = np.tile(template, (len(bits), 1))
-    lines[:, template == 0] = bits + ord("0")
-    return lines.tobytes().decode()
+class _Stamps:
+    """Copies of one row's text, into which digits are stamped, so that no Python runs per row.
+
+    They are few enough to stay in the cache, and a column that is as it was is left alone.
+    """
+
+    def __init__(self, row: str, widths: list[int], most: int) -> None:
+        padded = row.replace(CELL, "%s") % tuple(CELL.rjust(width) for width in widths)
+        template = np.frombuffer(padded.encode(), np.uint8)
+        height = min(most, 2 ** (_STAMP_BYTES // len(template)).bit_length() // 2 or 1)
+        self._lines, self._places = np.tile(template, (height, 1)), np.flatnonzero(template == 0)
+        self._digits = np.zeros((len(widths), height), np.uint8)
+
+    def rows(self, block: Block) -> Iterator[bytes]:
+        for start in range(0, len(block[0]), len(self._lines)):
+            digits = np.vstack([part[start : start + len(self._lines)].T for part in block])
+            digits += ord("0")
+            count = digits.shape[1]
+            changed = np.flatnonzero((digits != self._digits[:, :count]).any(axis=1))
+            self._digits[:, :count] = digits
+            if count < 512:
+                self._lines[:count, self._places[changed]] = digits[changed].T
+            else:
+                for column in changed:
+                    self._lines[:count, self._places[column]] = digits[column]
+            yield self._lines[:count].tobytes()
 
 
 def _any_rows(block: Block, row: str, widths: list[int], style: Format) -> str:
@@ -170,8 +190,8 @@ def _fitted(columns: Sequence[Column], first: Block) -> tuple[list[Column], list
     return fitted, names
 
 
-def render(columns: Sequence[Column], blocks: Iterator[Block], format: str) -> Iterator[str]:
-    """Yield a table's text a block at a time. There is at least one block, which may be empty."""
+def render(columns: Sequence[Column], blocks: Iterator[Block], format: str) -> Iterator[bytes]:
+    """Yield a table's text in pieces, as UTF-8. There is at least one block, which may be empty."""
     if format not in FORMATS:
         raise CircuitError(f"there is no table format {format!r}; {suggest(format, FORMATS)}")
     style, first = FORMATS[format], next(blocks)
@@ -181,12 +201,18 @@ def render(columns: Sequence[Column], blocks: Iterator[Block], format: str) -> I
     else:
         names, widths = [style.text(column.name) for column in columns], [0] * len(columns)
     frame = style.frame(columns, names)
-    yield frame.head
+    yield encoded(frame.head)
     row = frame.between_rows + frame.row
-    for block in chain([first], blocks):
-        if all(part.dtype == np.uint8 for part in block):
-            text = _bit_rows(np.hstack(block), row, widths)
-        else:
-            text = _any_rows(block, row, widths, style)
-        yield text.removeprefix(frame.between_rows) if block is first else text
-    yield frame.foot
+    if all(part.dtype == np.uint8 for part in first):
+        stamps = _Stamps(row, widths, max(1, len(first[0])))
+        pieces = chain.from_iterable(map(stamps.rows, chain([first], blocks)))
+    else:
+        pieces = (encoded(_any_rows(b, row, widths, style)) for b in chain([first], blocks))
+    yield next(pieces, b"").removeprefix(frame.between_rows.encode())
+    yield from pieces
+    yield encoded(frame.foot)
+
+
+def encoded(text: str | bytes) -> bytes:
+    """A lone surrogate, as in a file's name, becomes an escape."""
+    return text.encode(errors="backslashreplace") if isinstance(text, str) else text

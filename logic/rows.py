@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from . import limits
 from .errors import CircuitError
-
-Bits = NDArray[np.uint8]
+from .tiles import TILE_ROWS, Bits, Tiles
 
 
 def to_bits(numbers: Sequence[int] | NDArray, width: int) -> Bits:
@@ -40,12 +39,23 @@ def lowest_first(table: NDArray) -> NDArray:
 
 def real_columns(rows: NDArray) -> set[int]:
     """Return the columns that hold anything but 0 and 1."""
+    if rows.dtype.kind in "bu" and rows.max(initial=0) <= 1:
+        return set()
     real = np.zeros(rows.shape[1], bool)
     step = 2**20 // (1 + rows.shape[1]) + 1
     for start in range(0, len(rows), step):
         chunk = rows[start : start + step]
         real |= ((chunk != 0) & (chunk != 1)).any(axis=0)
     return set(np.flatnonzero(real).tolist())
+
+
+def has_row_of_bits(rows: NDArray) -> bool:
+    """Look at ever more columns of ever fewer rows, so that real values are soon passed over."""
+    left, done = np.arange(len(rows)), 0
+    while len(left) and done < rows.shape[1]:
+        cells = rows[left, done : 2 * done + 1] if done else rows[:, :1]
+        left, done = left[((cells == 0) | (cells == 1)).all(axis=1)], 2 * done + 1
+    return len(left) > 0
 
 
 def narrowed(rows: NDArray) -> NDArray:
@@ -100,7 +110,9 @@ class Rows:
         """Return shape (rows, width): uint8, or float64 if an input is fixed between 0 and 1."""
         free = len(self._free)
         if not self._sampled:
-            bits = to_bits(np.arange(*span.indices(self.count)), free)
+            start, stop, _ = span.indices(self.count)
+            first = start - start % TILE_ROWS
+            bits = Tiles.counting(free, first, stop).rows(start - first, stop - first)
         else:
             if self._sample is None:
                 self._sample = self._draw()
@@ -108,13 +120,13 @@ class Rows:
             bits = to_bits(chosen, free) if chosen.ndim == 1 else np.unpackbits(chosen, 1, free)
         if free == len(self._template):
             return bits
-        rows = np.tile(self._template, (len(bits), 1))
+        rows = np.repeat(self._template[:, None], len(bits), axis=1).T
         rows[:, self._free] = bits
         return rows
 
     def _draw(self) -> NDArray:
         """Return row numbers in order or, where rows are too many ever to repeat, packed bits."""
-        limits.check(self.count, limits.TABLE_ROWS, "rows", "take a smaller --sample")
+        limits.check(self.count, limits.SAMPLE_ROWS, "rows", "take a smaller --sample")
         rng, free = np.random.default_rng(self._seed), len(self._free)
         if free < 63:
             return np.sort(rng.choice(2**free, self.count, replace=False, shuffle=False))

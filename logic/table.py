@@ -9,8 +9,8 @@ from numpy.typing import DTypeLike, NDArray
 from .errors import CircuitError, suggest
 from .render import Block, Column, render
 from .rows import Bits, Rows
+from .tiles import spans, unpack
 
-_BLOCK_CELLS = 2**21
 _GLANCE_ROWS = 256
 
 
@@ -26,7 +26,7 @@ class Table:
         self.columns = list(columns)
         self.count = count
         self._block = block
-        self._step = 64 * max(1, _BLOCK_CELLS // 64 // max(width, len(columns), 1))
+        self._width = max(width, len(columns))
 
     @staticmethod
     def of(columns: Sequence[Column], rows: Sequence[Sequence[Any]]) -> "Table":
@@ -47,12 +47,12 @@ class Table:
     def blocks(self, most: int | None = None) -> Iterator[Block]:
         """Yield the rows, or the first `most`, in pieces of bounded size."""
         count = self.count if most is None else min(most, self.count)
-        for start in range(0, max(1, count), self._step):
-            yield self._block(slice(start, min(count, start + self._step)))
+        for start, stop in spans(count, self._width):
+            yield self._block(slice(start, stop))
 
     def render(self, format: str = "text") -> str:
         """Return the whole table as text, csv, markdown, latex, html or json."""
-        return "".join(render(self.columns, self.blocks(), format))
+        return b"".join(render(self.columns, self.blocks(), format)).decode()
 
     def __getitem__(self, name: str) -> NDArray:
         """Return a column. An output is preferred to an input of the same name."""
@@ -71,7 +71,8 @@ class Table:
 
     def _glance(self, format: str) -> str:
         rest = f"... {self.count - _GLANCE_ROWS:,} more rows" if self.count > _GLANCE_ROWS else ""
-        return ("".join(render(self.columns, self.blocks(_GLANCE_ROWS), format)) + rest).rstrip()
+        text = b"".join(render(self.columns, self.blocks(_GLANCE_ROWS), format)).decode()
+        return (text + rest).rstrip()
 
     def __repr__(self) -> str:
         return self._glance("text")
@@ -93,8 +94,7 @@ class TruthTable(Table):
         super().__init__(columns, 2 ** len(inputs), self._rows)
 
     def _rows(self, span: slice) -> Block:
-        bits = np.unpackbits(self.packed[:, span.start // 8 : -(-span.stop // 8)], axis=1)
-        outputs = bits[:, span.start % 8 :][:, : span.stop - span.start].T
+        outputs = unpack(self.packed[:, span.start // 8 :], span.stop - span.start)
         return [Rows(len(self.inputs))[span], outputs]
 
     def to_arrays(self) -> tuple[Bits, Bits]:

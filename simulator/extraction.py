@@ -10,7 +10,6 @@ from ..logic import CircuitError, limits
 from ..logic.covers import Flat, smaller_cover
 from ..logic.errors import notices
 from .network import Network
-from .proof import unproved_neuron
 
 
 class Logic(NamedTuple):
@@ -23,9 +22,10 @@ class Logic(NamedTuple):
 
 def true_logic(circuit: Circuit) -> Logic:
     """Take a gate per neuron where that is proved right, and otherwise the truth table."""
-    if (neuron := unproved_neuron(circuit)) is None:
+    network = Network(circuit)
+    if not len(unproved := np.flatnonzero(network.proof.margins <= 0)):
         return _by_neuron(circuit)
-    reason = f"Neuron {neuron!r} cannot be shown to act as a gate"
+    reason = f"Neuron {network.names[unproved[0]]!r} cannot be shown to act as a gate"
     if len(circuit.inputs) > limits.COVER_INPUTS:
         raise CircuitError(
             f"{reason}, and with over {limits.COVER_INPUTS} inputs the logic cannot be taken from "

@@ -1,9 +1,9 @@
 """A circuit lowered to arrays, ready to run."""
 
-import sys
+import copy
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,15 +11,20 @@ from numpy.typing import ArrayLike, NDArray
 from ..composer import Circuit
 from ..logic import CircuitError, Table, TruthTable, limits
 from ..logic.errors import counted, listing
-from ..logic.rows import Bits, Rows, narrowed
+from ..logic.rows import Bits, Rows, has_row_of_bits, narrowed
+from ..logic.tiles import Tiles, pack, spans, unpack
 from ..logic.values import Value, assign
-from . import reference
+from . import bitwise, reference
+from .ands import Ands, as_ands
+from .costs import Backend, Costs, quickest
+from .proof import Proof
 from .tables import tabulate
 from .wiring import lower
 
-Backend = Literal["numpy", "numba"]
+if TYPE_CHECKING:
+    from . import bit_kernel
 
-_KERNEL_START = 0.5  # seconds to import Numba and load the kernel
+_FEWEST_PACKED = 512  # rows; fewer would leave a tile nearly empty
 
 
 class Network:
@@ -33,17 +38,35 @@ class Network:
         if not isinstance(circuit, Circuit):
             raise CircuitError(f"{circuit!r} is not a Circuit; thetagate.formats.load makes one")
         self.inputs, self.outputs = circuit.inputs.copy(), circuit.outputs.copy()
-        self.wiring, self._number = lower(circuit)
-        self.output_signals = np.array([self._number[w] for w in circuit.drivers.values()], np.intp)
+        self.wiring, number = lower(circuit)
+        self.names = list(number)  # of the signals: the inputs, then the neurons
+        self.output_signals = np.array([number[w] for w in circuit.drivers.values()], np.intp)
+        self._costs = Costs(self.wiring)
         self._plans: dict[tuple[Any, ...], Any] = {}
-        self._numpy_seconds = 0.0
-        self._depth = int(self.wiring.levels.max(initial=0))
-        self._size = len(self.wiring.sources) + 4 * len(self._number)
+
+    def scaled(self, factor: float) -> "Network":
+        """Return a copy with every weight and bias multiplied by `factor`."""
+        other, wiring = copy.copy(self), self.wiring
+        for derived in "proof", "ands", "fits_float32":
+            vars(other).pop(derived, None)
+        other.wiring = wiring._replace(
+            weights=factor * wiring.weights, biases=factor * wiring.biases
+        )
+        other._plans = {}
+        return other
 
     @cached_property
     def hidden(self) -> list[str]:
-        names = list(self._number)
-        return [names[signal] for signal in self._hidden_signals]
+        return [self.names[signal] for signal in self._hidden_signals]
+
+    @cached_property
+    def proof(self) -> Proof:
+        return Proof(self.wiring)
+
+    @cached_property
+    def ands(self) -> Ands:
+        """What the neurons would compute on clean bits."""
+        return as_ands(self.wiring)
 
     def forward(
         self, rows: ArrayLike, neurons: bool = False, backend: Backend | None = None
@@ -56,7 +79,7 @@ class Network:
     ) -> NDArray[np.floating]:
         """Return the weighted sums. An output that is an input x has the z with g(z) = x."""
         z = self._evaluate(rows, neurons, backend, sums=True)
-        direct = np.flatnonzero(self._wanted(neurons) < len(self.inputs))
+        direct = np.flatnonzero(self.signals(neurons) < len(self.inputs))
         x = z[..., direct]
         with np.errstate(divide="ignore", invalid="ignore"):  # past 0 and 1, keep their order
             z[..., direct] = np.select(
@@ -64,16 +87,56 @@ class Network:
             )
         return z
 
-    def bits(self, rows: ArrayLike, neurons: bool = False, backend: Backend | None = None) -> Bits:
-        """Read the results as bits: 1 where z ≥ 0."""
-        return (self.z(rows, neurons, backend) >= 0).view(np.uint8)
+    def bits(
+        self,
+        rows: ArrayLike,
+        neurons: bool = False,
+        backend: Backend | None = None,
+        *,
+        total: int = 0,
+    ) -> Bits:
+        """Read the results as bits: 1 where z ≥ 0. The rows may be a part of a job of `total`."""
+        given = self._as_rows(rows)
+        if given.ndim == 2 and len(given) >= _FEWEST_PACKED:
+            total, bits = max(total, len(given)), narrowed(given)
+            if bits.dtype == np.uint8 and self._goes_bitwise(total, neurons):
+                tiles = Tiles.of_packed(pack(bits), len(bits))
+                return unpack(self._bit_plan(total, neurons, backend).packed(tiles), len(bits))
+        backend = backend or (self.backend_for(total) if total else None)
+        return (self.z(given, neurons, backend) >= 0).view(np.uint8)
+
+    def packed(self, tiles: Tiles, total: int = 0) -> Bits:
+        """Like `bits`, in shape (outputs, bytes). The spare bits of the last byte are 0."""
+        total = max(total, tiles.size)
+        if self._goes_bitwise(total, neurons=False):
+            out = self._bit_plan(total).packed(tiles)
+            out[:, -1] &= 255 << -tiles.size % 8 & 255
+            return out
+        pieces = spans(tiles.size, len(self.inputs) + len(self.outputs))
+        return np.hstack([pack(self.bits(tiles.rows(*span), total=total)) for span in pieces])
+
+    def _bit_plan(
+        self, count: int, neurons: bool = False, backend: Backend | None = None
+    ) -> "bitwise.BitPlan | bit_kernel.BitPlan":
+        if (_checked(backend) or quickest(self._costs.bitwise(count))) == "numba":
+            from .bit_kernel import BitPlan
+        else:
+            BitPlan = bitwise.BitPlan
+        if (key := (BitPlan, neurons)) not in self._plans:
+            self._plans[key] = BitPlan(self.ands, self.ands.signals[self.signals(neurons)])
+        return self._plans[key]
+
+    def is_proved(self, neurons: bool = False) -> bool:
+        """Do bounds show that the results are the neurons' logic, on every row of bits?"""
+        return bool((self.proof.margins[self.signals(neurons)] > 0).all())
 
     def truth_table(self) -> TruthTable:
         """Return every row's outputs, bit-packed."""
-        blocks = self.table().blocks()
-        packed = [np.packbits(block[-1], axis=0) for block in blocks] if self.outputs else []
-        empty = np.empty((-(-(2 ** len(self.inputs)) // 8), 0), np.uint8)
-        return TruthTable(self.inputs, self.outputs, np.vstack(packed or [empty]).T.copy())
+        count, fix = 2 ** len(self.inputs), "take a sample with table(sample=N)"
+        limits.check(count, limits.PACKED_ROWS, "rows", fix)
+        limits.check(count * len(self.outputs), limits.TABLE_CELLS, "bits", fix)
+        packed = self.packed(Tiles.counting(len(self.inputs), 0, count))
+        return TruthTable(self.inputs, self.outputs, packed)
 
     def table(
         self,
@@ -121,28 +184,34 @@ class Network:
 
     def backend_for(self, count: int) -> Backend:
         """Say which is likely to be quicker on `count` rows, counting the kernel's start."""
-        if f"{__package__}.kernel" in sys.modules:
-            kernel_seconds = 20e-6 + max(count, 64) * self._size * 1e-10
-        else:  # many small jobs pay for the start as well as one large one does
-            kernel_seconds = _KERNEL_START - self._numpy_seconds
-        return "numba" if kernel_seconds < self._numpy_estimate(count) else "numpy"
+        return quickest(self._costs.forward(count))
 
-    def _numpy_estimate(self, count: int) -> float:
-        work = count * self._size
-        return self._depth * 20e-6 * (1 + work / reference.CHUNK) + work * 2e-9
+    def seconds(self, count: int) -> float:
+        """Guess how long `count` rows of bits take."""
+        costs = self._costs.bitwise if self._goes_bitwise(count, False) else self._costs.forward
+        return min(costs(count).values())
+
+    def _goes_bitwise(self, count: int, neurons: bool) -> bool:
+        """Logic stands in for the forward pass only where it is proved, and saves time."""
+        setup = 0 if "ands" in vars(self) else self._costs.to_logic()
+        saved = min(self._costs.forward(count).values()) - min(self._costs.bitwise(count).values())
+        return count >= _FEWEST_PACKED and saved > setup and self.is_proved(neurons)
 
     @cached_property
     def _hidden_signals(self) -> NDArray[np.intp]:
-        return np.setdiff1d(np.arange(len(self.inputs), len(self._number)), self.output_signals)
+        return np.setdiff1d(np.arange(len(self.inputs), len(self.names)), self.output_signals)
 
     @cached_property
     def fits_float32(self) -> bool:
         """Does float32 hold every z to about 0.01? Weights of 20·2^i fail from a dozen bits."""
-        wiring = self.wiring
-        totals = wiring.per_neuron(np.abs(wiring.weights))
-        return bool((totals + np.abs(wiring.biases) < 0.01 * 2**24).all())
+        return bool((self.wiring.totals() < 0.01 * 2**24).all())
 
-    def _wanted(self, neurons: bool) -> NDArray[np.intp]:
+    def _in_float32(self, rows: NDArray) -> bool:
+        """Rows of bits need a proof. Any others only need weights of a moderate size."""
+        return self.fits_float32 and (self.proof.holds_in_float32 or not has_row_of_bits(rows))
+
+    def signals(self, neurons: bool) -> NDArray[np.intp]:
+        """Return the signal behind each column of the results."""
         return (
             np.append(self._hidden_signals, self.output_signals) if neurons else self.output_signals
         )
@@ -169,19 +238,23 @@ class Network:
     ) -> NDArray:
         given = self._as_rows(rows)
         array, single = np.atleast_2d(given), given.dtype == np.float32
-        if (backend := backend or self.backend_for(len(array))) == "numba":
+        if (backend := _checked(backend) or self.backend_for(len(array))) == "numba":
             from .kernel import Plan
-        elif backend == "numpy":
-            Plan = reference.Plan
-            self._numpy_seconds += self._numpy_estimate(len(array))
         else:
-            raise CircuitError(f"there is no backend {backend!r}; choose numpy or numba")
-        dtype = np.dtype(np.float32 if single and self.fits_float32 else np.float64)
+            Plan = reference.Plan
+            self._costs.spent += self._costs.forward(len(array))["numpy"]
+        dtype = np.dtype(np.float32 if single and self._in_float32(array) else np.float64)
         if (key := (backend, neurons, dtype, sums)) not in self._plans:
-            self._plans[key] = Plan(self.wiring, self._wanted(neurons), dtype, sums)
+            self._plans[key] = Plan(self.wiring, self.signals(neurons), dtype, sums)
         width = len(self.output_signals) + (len(self._hidden_signals) if neurons else 0)
         # A z too large or too small for float32 must keep its sign.
         out = np.empty((len(array), width), dtype if sums or not single else np.float32)
         if len(array):
             self._plans[key].run(array, out)
         return out if given.ndim == 2 else out[0]
+
+
+def _checked(backend: Backend | None) -> Backend | None:
+    if backend not in (None, "numpy", "numba"):
+        raise CircuitError(f"there is no backend {backend!r}; choose numpy or numba")
+    return backend

@@ -1,7 +1,7 @@
 """Turn a wiring into a program for the kernel.
 
 The kernel takes a tile of rows through the whole network before it starts the next. A signal's
-values for the tile sit in a slot, which is reused once nothing needs them, to stay in the cache.
+values for the tile sit in a slot.
 """
 
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from .jit import kernel
 from .sigmoid import SAFE_POWER, TO_POWER
+from .slots import assign_slots
 from .wiring import Wiring
 
 SLOT = 256  # bytes: 64 rows of float32, which eight registers hold
@@ -42,11 +43,8 @@ class Program(NamedTuple):
 def program(wiring: Wiring, wanted: NDArray[np.intp], dtype: np.dtype, sums: bool) -> Program:
     """Compute the `wanted` signals' activations or, with `sums`, their z."""
     inputs, neurons = wiring.inputs, len(wiring.biases)
-    last_use = np.full(inputs + neurons, -1)
-    np.maximum.at(last_use, wiring.sources, np.arange(len(wiring.sources)))
-    last_use[wanted] = len(wiring.sources)
-    slots, places = np.arange(inputs + neurons), np.full(neurons, ALONE, np.uint8)
-    count = _assign_slots(inputs, wiring.starts, wiring.sources, last_use, slots, slots.copy())
+    slots, count = assign_slots(inputs, wiring.starts, wiring.sources, wanted)
+    places = np.full(neurons, ALONE, np.uint8)
     order = np.arange(len(wiring.sources))
     _find_bundles(wiring.starts, wiring.sources, places, order)
 
@@ -84,33 +82,6 @@ def _reaches(wiring: Wiring) -> NDArray[np.float64]:
     room = SAFE_POWER / -TO_POWER - np.maximum(highest, -lowest)
     per_input = wiring.per_neuron(np.abs(wiring.weights) * direct)
     return np.where(room > 0, room / (per_input + 1e-35), -1)
-
-
-@kernel
-def _assign_slots(
-    inputs: int,
-    starts: NDArray,
-    sources: NDArray,
-    last_use: NDArray,
-    slots: NDArray,
-    spare: NDArray,
-) -> int:
-    """Give each neuron a slot, reusing the most recently freed, and return how many there are."""
-    unread, count, free = inputs, inputs + 1, 0  # neurons that nothing reads share one slot
-    for neuron in range(len(starts) - 1):
-        if last_use[inputs + neuron] < 0:
-            slots[inputs + neuron] = unread
-        elif free:
-            free -= 1
-            slots[inputs + neuron] = spare[free]
-        else:
-            slots[inputs + neuron] = count
-            count += 1
-        for wire in range(starts[neuron], starts[neuron + 1]):
-            if last_use[sources[wire]] == wire:
-                spare[free] = slots[sources[wire]]
-                free += 1
-    return count
 
 
 @kernel

@@ -23,6 +23,10 @@ class _Part(NamedTuple):
     picks: list[int]
     convert: Callable[[NDArray], NDArray]
 
+    def of(self, values: NDArray) -> NDArray:
+        whole = self.picks == list(range(values.shape[1]))
+        return self.convert(values if whole else values[:, self.picks])
+
 
 def tabulate(
     network: "Network",
@@ -52,13 +56,15 @@ def tabulate(
         raise CircuitError("the circuit has no outputs for --argmax to choose from")
     columns = [column for part in left + right for column in part.columns]
     picks = [network.outputs.position[name] for name in chosen]
-    evaluate = network.forward if analog else network.bits
 
     def block(span: slice) -> Block:
-        given, backend = rows[span], network.backend_for(count)
-        results = evaluate(given, neurons, backend) if right else given
-        parts = [part.convert(given[:, part.picks]) for part in left]
-        parts += [part.convert(results[:, part.picks]) for part in right]
+        given = results = rows[span]
+        backend = network.backend_for(count)
+        if right and analog:
+            results = network.forward(given, neurons, backend)
+        elif right:
+            results = network.bits(given, neurons, total=count)
+        parts = [part.of(given) for part in left] + [part.of(results) for part in right]
         if argmax:  # by z, since saturated activations tie
             strongest = network.z(given, backend=backend)[:, picks].argmax(axis=1)
             parts.append(np.array(chosen, object)[strongest, None])

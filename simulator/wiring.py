@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from ..composer import Circuit, Wire
 from ..logic import CircuitError, limits
 
+_GROUP_WIRES = 2**16
+
 
 class Wiring(NamedTuple):
     """Signals are numbered: the inputs, then the neurons, each after those that it reads.
@@ -25,10 +27,14 @@ class Wiring(NamedTuple):
     biases: NDArray[np.float64]
     levels: NDArray[np.intp]  # of each neuron
 
-    def groups(self) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
-        """Yield the neurons of each level and fan-in, with their wires as (neurons, fan-in)."""
+    def groups(self, by_level: bool = True) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+        """Yield the neurons of each level and fan-in, with their wires as (neurons, fan-in).
+
+        Without `by_level`, only the fan-in is shared, and a group has a bounded size.
+        """
         fan_ins = np.diff(self.starts)
-        keys = self.levels * (len(self.sources) + 1) + fan_ins
+        parts = self.levels if by_level else self.starts[:-1] // _GROUP_WIRES
+        keys = parts * (len(self.sources) + 1) + fan_ins
         order = np.argsort(keys, kind="stable")
         for neurons in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
             if len(neurons):
@@ -40,6 +46,10 @@ class Wiring(NamedTuple):
     def per_neuron(self, terms: NDArray) -> NDArray:
         """Sum a number for each wire over each neuron's wires."""
         return np.bincount(self.readers(), terms, len(self.biases))
+
+    def totals(self) -> NDArray[np.float64]:
+        """Return each neuron's |bias| + Σ|weight|."""
+        return self.per_neuron(np.abs(self.weights)) + np.abs(self.biases)
 
     def readers(self) -> NDArray[np.intp]:
         """Return the neuron that each wire goes into."""

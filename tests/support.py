@@ -2,6 +2,9 @@
 
 import itertools
 import math
+import random
+import subprocess
+import sys
 
 from hypothesis import strategies as st
 
@@ -35,14 +38,49 @@ def by_hand(circuit, row):
 @st.composite
 def circuits(draw, most_inputs=20, most_layers=8):
     """Skipping wires, constants, unread neurons, dense layers, and outputs on any wire."""
-    random = draw(st.randoms(use_true_random=True))
+    rng = draw(st.randoms(use_true_random=True))
     circuit = Circuit()
     wires = circuit.add_inputs(*(f"x{i}" for i in range(draw(st.integers(0, most_inputs)))))
     for _ in range(draw(st.integers(1, most_layers))):
-        sources = random.sample(wires, random.randint(0, min(len(wires), 12)))
-        for _ in range(random.choice([1, 1, 1, 2, 6, 13])):
-            weights = [random.gauss(0, 1.5) for _ in sources]
-            wires.append(circuit.add(Neuron(weights, random.gauss(0, 1)), *sources))
+        sources = rng.sample(wires, rng.randint(0, min(len(wires), 12)))
+        for _ in range(rng.choice([1, 1, 1, 2, 6, 13])):
+            weights = [rng.gauss(0, 1.5) for _ in sources]
+            wires.append(circuit.add(Neuron(weights, rng.gauss(0, 1)), *sources))
     for number in range(draw(st.integers(1, 20))):
-        circuit.add_output(f"y{number}", random.choice(wires))
+        circuit.add_output(f"y{number}", rng.choice(wires))
     return circuit
+
+
+def near_gates(seed, most_inputs=6):
+    """A small random network: gates at some scale, with weights jittered, tied or nearly tied."""
+    rng, circuit = random.Random(seed), Circuit()
+    wires = circuit.add_inputs(*(f"x{i}" for i in range(rng.randint(1, most_inputs))))
+    scale, jitter = rng.choice([1, 3, 6, 10, 20, 20, 1e4]), rng.choice([0, 0, 1e-7, 0.1])
+    for _ in range(rng.randint(1, 9)):
+        sources = rng.sample(wires, rng.randint(1, min(len(wires), 11)))
+        weights = [rng.choice([-2, -1, 1, 1, 3]) + rng.gauss(0, jitter) for _ in sources]
+        offset = rng.choice([0, 1e-15, -1e-8, 1e-6, 0.05]) if rng.random() < 0.15 else 0.5
+        bias = offset - sum(weight for weight in weights if rng.random() < 0.5)
+        wires.append(circuit.add(Neuron(weights, bias).scaled(scale), *sources))
+    for number, wire in enumerate(wires[-2:]):
+        circuit.add_output(f"y{number}", wire)
+    return circuit
+
+
+def step_logic(circuit, row):
+    """Return every wire's bit on one row, with steps for sigmoids and exact sums."""
+    bits = dict(zip(circuit.inputs, row, strict=True))
+    for wire, neuron, sources in circuit.neurons():
+        terms = (weight for weight, s in zip(neuron.weights, sources, strict=True) if bits[s])
+        bits[wire] = int(math.fsum([neuron.bias, *terms]) >= 0)
+    return bits
+
+
+def process(*arguments, before="", after="", **options):
+    """Start the command line in a process of its own, which takes Ctrl-C as a terminal's does."""
+    script = (
+        f"import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler)\n{before}\n"
+        f"from thetagate.cli import main\ntry: main()\nfinally: {after or 'pass'}"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([sys.executable, "-c", script, *arguments], **pipes | options)

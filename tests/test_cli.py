@@ -2,22 +2,15 @@ import json
 import random
 import re
 import signal
-import subprocess
 import sys
 import time
 from pathlib import Path
 
 import pytest
-from support import column
+from support import column, process
 
 from thetagate.cli import main
 from thetagate.formats import load
-
-
-def process(*arguments, after="", **options):
-    script = f"from thetagate.cli import main\ntry: main()\nfinally: import sys; {after}"
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen([sys.executable, "-c", script, *arguments], **pipes | options)
 
 
 def test_table(cli):
@@ -145,13 +138,21 @@ def test_a_small_job_imports_nothing_heavy():
     assert output.endswith(" 1   1 | 1\nset()\n")
 
 
-def test_many_products_go_to_the_kernel(write):
+def test_a_large_job_goes_to_the_kernel(write):
+    command = ["table", "multiplier:32", "--sample", "20000", "--analog", "--outputs", "product[0]"]
+    output, _ = process(
+        *command, "-o", "t.csv", after="print('numba' in sys.modules)"
+    ).communicate()
+    assert output == "True\n"
+
+
+def test_many_products_need_no_kernel(write):
     rng = random.Random(0)
     pairs = [(rng.getrandbits(32), rng.getrandbits(32)) for _ in range(100_000)]
     write("a,b\n" + "".join(f"{a},{b}\n" for a, b in pairs), "pairs.csv")
     command = ["run", "multiplier:32", "--rows", "pairs.csv", "--buses", "-o", "out.csv"]
     output, _ = process(*command, after="print('numba' in sys.modules)").communicate()
-    assert output == "True\n"
+    assert output == "False\n"
     assert Path("out.csv").read_text().split()[1:] == [f"{a},{b},{a * b}" for a, b in pairs]
 
 
@@ -161,7 +162,6 @@ def test_an_interrupted_command_leaves_the_old_file(write, stop):
     write("precious", "t.csv")
     with process(
         *["table", "multiplier:12", "--analog", "-o", "t.csv"],
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as running:
         while running.poll() is None and not any(p.stat().st_size for p in Path().glob(".*")):
             time.sleep(0.01)

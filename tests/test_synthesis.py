@@ -5,9 +5,14 @@ from hypothesis import strategies as st
 from support import all_rows
 
 from thetagate.gates import MAJ, Neuron
-from thetagate.gates.boolean import as_logic, margin
+from thetagate.gates.boolean import as_logic
+from thetagate.gates.margins import margins
 from thetagate.gates.threshold import one_neuron
 from thetagate.logic.covers import irredundant
+
+
+def margin(neuron):
+    return margins(np.array([neuron.weights]), np.array([neuron.bias])).min()
 
 
 def inside(cube, row):

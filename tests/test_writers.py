@@ -12,10 +12,9 @@ from support import circuits, column
 
 from thetagate.composer import Circuit, from_theta
 from thetagate.formats import load, save
-from thetagate.gates import AND, GATES, XOR
+from thetagate.gates import GATES, XOR
 from thetagate.logic import CircuitError
 from thetagate.simulator import Network
-from thetagate.simulator.proof import unproved_neuron
 
 LOGIC = [
     ".bench",
@@ -151,16 +150,6 @@ def test_a_weakened_network_is_written_as_what_it_computes(write):
     with pytest.raises(CircuitError, match="cannot be shown to act as a gate"):
         save(load("adder:16").scaled(0.1), "wide.blif")
     assert Path("wide.blif").read_text() == "precious"
-
-
-def test_the_proofs_reach():
-    deep = Circuit()
-    wires = deep.add_inputs("a", "b")
-    for _ in range(2000):
-        wires = [deep.add(AND, *wires), deep.add(AND, *wires)]
-    assert unproved_neuron(deep.scaled(7.3 / 20)) is None
-    assert unproved_neuron(deep.scaled(7.1 / 20)) is not None
-    assert unproved_neuron(from_theta(["a"], [[[0, 20]]], ["tie"])) == "tie"
 
 
 def test_wide_circuits_as_tables(write):

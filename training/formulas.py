@@ -9,7 +9,7 @@ import numpy as np
 
 from ..composer.grammar import NAME, WORDS
 from ..gates import Neuron
-from ..gates.boolean import row_sums
+from ..gates.margins import row_sums
 from ..logic.covers import Flat, literals, smaller_cover, width_of
 
 _WIDEST_NEURON, _WIDEST_SUM = 12, 8  # inputs

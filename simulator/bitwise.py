@@ -1,0 +1,36 @@
+"""A network's logic on Python's long integers, a bit per row. It serves jobs of modest size."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ..logic.tiles import Bits, Tiles, spans
+from .ands import Ands, Literals
+
+
+def literal_values(pairs: Iterable[Sequence[int]], packed: Bits) -> list[int]:
+    """Compute every literal, from inputs of shape (inputs, bytes)."""
+    ones = (1 << 8 * packed.shape[1]) - 1
+    values = [0, ones]
+    for line in packed:
+        values += (value := int.from_bytes(line.tobytes())), value ^ ones
+    for a, b in pairs:
+        values += (value := values[a] & values[b]), value ^ ones
+    return values
+
+
+class BitPlan:
+    """Computes the `wanted` literals."""
+
+    def __init__(self, ands: Ands, wanted: Literals) -> None:
+        self._pairs, self._wanted = ands.pairs.tolist(), wanted.tolist()
+
+    def packed(self, tiles: Tiles) -> Bits:
+        """Return shape (wanted, bytes), with anything in the spare bits of the last byte."""
+        out = np.empty((len(self._wanted), -(-tiles.size // 8)), np.uint8)
+        for start, stop in spans(tiles.size, (len(tiles.picks) + len(self._pairs)) // 32 + 32):
+            given = tiles.packed(start, stop)
+            values, size = literal_values(self._pairs, given), given.shape[1]
+            lines = b"".join([values[literal].to_bytes(size) for literal in self._wanted])
+            out[:, start // 8 :][:, :size] = np.frombuffer(lines, np.uint8).reshape(len(out), size)
+        return out

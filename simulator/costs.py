@@ -1,0 +1,57 @@
+"""Rough timings, in seconds, by which to choose how to run a job."""
+
+import sys
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from . import reference
+from .wiring import Wiring
+
+Backend = Literal["numpy", "numba"]
+
+_KERNEL_START = 0.5  # to import Numba and load a kernel
+
+
+class Costs:
+    def __init__(self, wiring: Wiring) -> None:
+        self._wiring, self._depth = wiring, int(wiring.levels.max(initial=0))
+        self._size = len(wiring.sources) + 4 * (wiring.inputs + len(wiring.biases))
+        self.spent = (
+            0.0  # without a kernel: many small jobs pay for its start as one large one does
+        )
+
+    def forward(self, rows: int) -> dict[Backend, float]:
+        work = max(rows, 1) * self._size
+        return {
+            "numpy": self._depth * 20e-6 * (1 + work / reference.CHUNK) + work * 2e-9,
+            "numba": self._start("kernel") + 20e-6 + max(rows, 64) * self._size * 1e-10,
+        }
+
+    def bitwise(self, rows: int) -> dict[Backend, float]:
+        size = self._size + 60 * self._wide[0]  # wide neurons are added up in binary
+        return {
+            "numpy": size * (3e-8 + rows * 1e-11),
+            "numba": self._start("bit_kernel") + 1e-4 + size * max(rows, 8192) * 5e-13,
+        }
+
+    def to_logic(self) -> float:
+        """Proving a network and turning it into ANDs."""
+        return 2e-3 + self._size * 4e-7 + self._wide[1] * 3e-5
+
+    @cached_property
+    def _wide(self) -> tuple[float, int]:
+        """Count the wires into wide neurons: a guess at those to be added, and at the distinct."""
+        wiring, fan_ins = self._wiring, np.diff(self._wiring.starts)
+        kinds = np.unique((fan_ins + 1j * wiring.biases)[fan_ins > 3])
+        return float(fan_ins[fan_ins > 3].sum()) / 4, int(kinds.real.sum())
+
+    def _start(self, module: str) -> float:
+        if f"{__package__}.{module}" in sys.modules:
+            return 0
+        return (0.05 if "numba" in sys.modules else _KERNEL_START) - self.spent
+
+
+def quickest(seconds: dict[Backend, float]) -> Backend:
+    return min(seconds, key=seconds.__getitem__)
