@@ -51,6 +51,14 @@ class CircuitFile(Struct, forbid_unknown_fields=True):
         "CircuitFile | UnsetType",
         Meta(description="A circuit with the same ports, which is 0 where an output is ignored."),
     ] = UNSET
+    activation: Annotated[
+        Literal["sigmoid", "step"] | UnsetType,
+        Meta(description='"step" makes your own neurons perceptrons, which fire at z ≥ 0.'),
+    ] = UNSET
+    levels: Annotated[
+        tuple[float, float] | UnsetType,
+        Meta(description="The values of false and true that your weights assume, as [-1, 1]."),
+    ] = UNSET
     name: str | UnsetType = UNSET
     description: str = ""
     version: Literal[1] = 1
@@ -143,6 +151,10 @@ def _shape_message(value: Any, shape: type[Struct]) -> str:
         cause = re.sub(r"Object missing required field `(.*)`", r'"\1" is missing; add it', cause)
         for word, plain in _PLAIN_WORDS.items():
             cause = re.sub(rf"\b{word}\b", plain, cause)
+        if place.startswith("activation"):
+            cause = 'write "sigmoid" or "step"'
+        if place.startswith("levels"):
+            cause = "write the values of false and of true, as in [-1, 1]"
         if place.startswith("theta"):
             cause += "; write a list of matrices, each a list of rows, as in [[[-30, 20, 20]]]"
         return (f"{place.rstrip('`')}: " if place else "") + cause.replace("`", "")
