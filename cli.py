@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from .commands import explain, files, plot, retrain, tables
+from .commands import check, explain, files, plot, retrain, tables
 from .logic import CircuitError
 from .logic.errors import notices
 
@@ -62,6 +62,7 @@ main.add_command(files.list_)
 main.add_command(files.show)
 main.add_command(tables.table)
 main.add_command(tables.run)
+main.add_command(check.check)
 main.add_command(plot.plot)
 main.add_command(retrain.retrain)
 main.add_command(explain.explain)

@@ -36,8 +36,7 @@ def output_options(*choices: str) -> Callable[[Any], Any]:
     )
 
 
-circuit_options = stacked(
-    click.argument("circuit"),
+circuit_settings = stacked(
     click.option("--scale", type=float, metavar="C", help="Multiply every weight and bias by C."),
     click.option(
         "--inputs",
@@ -47,6 +46,7 @@ circuit_options = stacked(
 )
 
 
+circuit_options = stacked(click.argument("circuit"), circuit_settings)
 outputs_option = click.option(
     "--outputs", multiple=True, metavar="A,B", help="A CSV table's output columns."
 )
@@ -76,14 +76,16 @@ def check_writes(writes: Iterable[str | None], reads: Sequence[str | Path | None
             check_destination(path, *filter(None, reads))
 
 
-def assignments(texts: Sequence[str]) -> dict[str, str]:
+def assignments(
+    texts: Sequence[str], form: str = "NAME=VALUE, as in x1=1", kind: str = "input"
+) -> dict[str, str]:
     values: dict[str, str] = {}
     lists = (split_names(text) if text.count("=") > 1 else [text] for text in texts)
     for assignment in chain.from_iterable(lists):
         name, _, value = assignment.rpartition("=")
         if not name:
-            raise CircuitError(f"{assignment!r} sets nothing; write NAME=VALUE, as in x1=1")
+            raise CircuitError(f"{assignment!r} sets nothing; write {form}")
         if name in values:
-            raise CircuitError(f"input {name!r} is given twice; remove one")
+            raise CircuitError(f"{kind} {name!r} is given twice; remove one")
         values[name] = value
     return values

@@ -38,9 +38,11 @@ def cli(write):
 
     def cli(command, status=0):
         result = CliRunner().invoke(main, shlex.split(command), catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        assert not (status and result.stdout)
-        return result.stderr if status else result.stdout
+        assert status in (None, result.exit_code), result.output
+        if status != 2:  # a check's finding is no failure
+            return result.stdout
+        assert not result.stdout
+        return result.stderr
 
     return cli
 

@@ -2,13 +2,15 @@
 
 import csv
 import os
+import random
 import re
 from pathlib import Path
 
 import numpy as np
 import pytest
-from oracles import assert_equivalent, needs_abc, needs_yosys, simulated_by_abc, yosys
+from oracles import abc, assert_equivalent, needs_abc, needs_yosys, simulated_by_abc, yosys
 
+from thetagate.checking import check
 from thetagate.formats import load, save
 from thetagate.logic import CircuitError
 from thetagate.simulator import Network
@@ -91,7 +93,55 @@ def test_a_file_computes_what_the_judges_say(name, write):
         )
     else:
         expected, counts = simulated_by_abc(abc_reading(path, circuit), rows), ...
-    assert np.array_equal(Network(circuit).bits(rows)[counts], expected[counts])
+    network = Network(circuit)
+    assert np.array_equal((network.z(rows) >= 0)[counts], expected[counts])
+    assert np.array_equal(network.bits(rows, total=2**40)[counts], expected[counts])
+    verdict = check(circuit)
+    assert (verdict.verdict, verdict.method, verdict.digital) == ("holds", "bounds", True)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "iscas85/c432.bench",
+        "iscas85/c880.bench",
+        "iscas89/s1196.bench",
+        "iscas89/s5378.bench",
+        "epfl/ctrl.aig",
+        "epfl-lut6/adder_depth_2023.blif",
+        "espresso-pla/apex2.pla",
+        "mcnc-blif/i2.blif",
+        "mcnc-blif/frg1.blif",
+    ],
+)
+def test_a_flipped_weight_gets_abcs_verdict(name, write):
+    circuit, rng = load(CORPUS / name), random.Random(0)
+    save(circuit, "first.aig")
+    edges = list(circuit.graph.edges)
+    for number, (source, wire) in enumerate(rng.sample(edges, 6)):
+        other = circuit.copy()
+        edge = other.graph.edges[source, wire]
+        edge["weight"] *= -1
+        if number % 2:  # this inverts the input, and leaves the gate alive
+            other.graph.nodes[wire]["bias"] -= edge["weight"]
+        save(other, "second.aig")
+        log = abc("cec -n first.aig second.aig")
+        verdict = check(other, circuit).verdict
+        assert {"holds": "are equivalent", "differs": "NOT EQUIVALENT"}[verdict] in log
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("epfl/multiplier.aig", "epfl/multiplier.blif"),
+        ("epfl/adder.aig", "epfl-lut6/adder_size_2022.blif"),
+        ("iscas85/c6288.bench", "iscas85-verilog/c6288.v"),
+        ("iscas85/c432.bench", "mcnc-blif/C432.blif"),
+        ("mcnc-blif/inc.blif", "espresso-pla/inc.pla"),
+    ],
+)
+def test_two_versions_of_a_circuit_are_equal(first, second):
+    assert check(CORPUS / first, CORPUS / second, match="position").verdict == "holds"
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def test_examples(page, cli, write):
             exec(code, variables)
         for step in re.split(r"^\$ thetagate ", code, flags=re.M)[1:]:
             command, _, expected = step.partition("\n")
-            actual = cli(command)
+            actual = cli(command, status=None if command.startswith("check") else 0)
             assert doctest.OutputChecker().check_output(expected, actual, doctest.ELLIPSIS), actual
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 ORDER = ["logic", "gates", "circuits", "composer", "simulator", "formats", "training", "plots"]
-ORDER.append("commands")
+ORDER += ["checking", "commands"]
 
 
 @pytest.mark.parametrize("package", ORDER)

@@ -1,0 +1,195 @@
+"""Judge one circuit, or a whole class's."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..circuits import BUNDLED
+from ..composer import Circuit
+from ..formats import load
+from ..formats.files import FilePath
+from ..formats.resolve import takes_columns
+from ..gates.perceptron import STEP
+from ..logic import CircuitError
+from ..logic.errors import counted, located, notices_about
+from ..logic.tiles import Bits
+from ..simulator import Network
+from .matching import matched
+from .search import Finding, Search
+from .survey import sharpened
+from .verdict import Grades, Verdict
+
+Source = Circuit | FilePath
+
+
+def check(circuit: Source, against: Source | None = None, **options: Any) -> Verdict:
+    """Does the network compute its logic or, with `against`, the same as that circuit?
+
+    The options are those of `Checker`. A circuit that cannot be read raises CircuitError.
+    """
+    return Checker(against, **options).check(circuit)
+
+
+def grade(circuits: Iterable[Source], against: Source | None = None, **options: Any) -> Grades:
+    """Check each circuit. One that cannot be read or matched is "invalid", and stops nothing."""
+    return Checker(against, **options).grade(circuits)
+
+
+@dataclass
+class Checker:
+    """The options of the `check` command. `progress` is told the share that is done."""
+
+    against: Source | None = None
+    scale: float | None = None
+    match: str | None = None
+    map: Mapping[str, str] = field(default_factory=dict)
+    timeout: float = 60
+    max_neurons: int | None = None
+    library: bool = True
+    inputs: Sequence[str] | None = None
+    outputs: Sequence[str] | None = None
+    progress: Callable[[float], None] = lambda share: None
+
+    def __post_init__(self) -> None:
+        if self.match not in (None, "name", "position"):
+            raise CircuitError(f"--match is {self.match!r}; choose name or position")
+        if not self.timeout >= 0:
+            raise CircuitError(f"--timeout is {self.timeout}; give seconds, from 0 up")
+        if self.against is None and (self.match or self.map):
+            raise CircuitError("--match and --map pair ports with another circuit's; add --against")
+        if self.scale is not None and not abs(self.scale) < 1e100:
+            raise CircuitError(f"--scale is {self.scale}; give a number such as 0.5")
+        self.files: set[Path] = set()  # all that have been read
+        self._spec = None if self.against is None else self._load(self.against)
+        self._spec_network = self._spec and Network(self._spec)
+        self._spec_care = self._spec and self._spec.care and Network(self._spec.care)
+
+    def grade(self, sources: Iterable[Source]) -> Grades:
+        sources = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+        grades, overall = Grades(), self.progress
+        for source in sources:
+            name = _name(source)
+            try:
+                with notices_about(name if len(sources) > 1 else None):
+                    verdict = self.check(
+                        source, lambda s: overall((len(grades) + s) / len(sources))
+                    )
+            except CircuitError as error:
+                verdict = Verdict(name, "invalid", str(error).removeprefix(f"{name}: "))
+            grades.append(verdict)
+        return grades
+
+    def check(self, source: Source, progress: Callable[[float], None] | None = None) -> Verdict:
+        circuit = self._load(source)
+        given = Network(circuit)
+        network = given if self.scale is None else given.scaled(self.scale)
+        gates = [node["gate"] for _, node in circuit.graph.nodes(data=True) if node]
+        depth = int(network.wiring.levels.max(initial=0))
+        blank = Verdict(_name(source), "invalid", "", neurons=len(gates), depth=depth)
+        if broken := self._broken_rule(circuit, gates):
+            return replace(blank, reason=broken)
+
+        if self._spec_network:
+            with located(f"against {_name(self.against or '')}"):
+                expected = matched(network, self._spec_network, self.match, self.map)
+            care = self._spec_care and expected.beside(self._spec_care)
+        else:  # bare weights intend no logic
+            expected = matched(network, sharpened(given)) if all(gates) else None
+            care = circuit.care and matched(network, Network(circuit.care))
+        search = Search(network, expected, care, self.timeout)
+        # A scale below 0 makes other gates, which bounds prove just as well.
+        same_gates = expected is None or self.scale is None or self.scale > 0
+        if self._spec is None and search.survey is None and same_gates:
+            finding = Finding("bounds")
+        else:
+            finding = search.run(progress or self.progress)
+        facts = _firmness(search) | self._outcome(circuit, search, finding)
+        return replace(blank, smallest_scale=given.proof.smallest_scale(), **facts)
+
+    def _load(self, source: Source) -> Circuit:
+        if not isinstance(source, Circuit):
+            # --inputs and --outputs are for whichever side is a table or an expression.
+            sides = source, self.against
+            takers = [isinstance(s, str | os.PathLike) and takes_columns(s) for s in sides]
+            own = takers[0] or (not takers[1] and source is not self.against)
+            source = load(source, self.inputs, self.outputs) if own else load(source)
+        self.files.update(source.files)
+        return source
+
+    def _broken_rule(self, circuit: Circuit, gates: list[str]) -> str:
+        if self.max_neurons is not None and len(gates) > self.max_neurons:
+            return f"It has {counted(len(gates), 'neuron')}, and may have {self.max_neurons:,}."
+        borrowed = [gate for gate in gates if gate not in ("", STEP)]
+        borrowed += [name for name, path in BUNDLED.items() if path in circuit.files]
+        if borrowed and not self.library:
+            return f'It uses the library\'s {borrowed[0]}; give each neuron "weights" and a "bias".'
+        return ""
+
+    def _outcome(self, circuit: Circuit, search: Search, finding: Finding) -> dict[str, Any]:
+        network, survey, width = search.network, search.survey, len(circuit.inputs)
+        goal = "its logic" if self.against is None else f"the same as {_name(self.against)}"
+        rows = f"all 2^{width} rows" if width > 20 else f"all {2**width:,} rows"
+        rows = "every row that counts" if search.care else rows if width else "its one row"
+        facts: dict[str, Any] = {"method": finding.method}
+        tie = survey.tie if survey else None
+        if finding.row is not None:
+            if replayed := _replayed(search, finding.row):
+                reason = f"The network does not compute {goal}."
+                if self._spec and circuit.care:
+                    reason += " Only the don't-cares under --against are left out, not its own."
+                return facts | replayed | {"verdict": "differs", "reason": reason}
+            tie = finding.row
+        if tie is not None:
+            reason = "An output has z = 0 on a row, so it is 0.5, and rounding decides its bit."
+            return facts | {
+                "verdict": "undecided",
+                "reason": reason,
+                "tie": _named(network.inputs, tie),
+            }
+        if finding.doubt:
+            return facts | {"verdict": "undecided", "reason": finding.doubt}
+        if search.expected is None:
+            reason = f"Its outputs are clear of z = 0 on {rows}. Own weights intend no logic."
+            return facts | {"verdict": "holds", "reason": reason}
+        return facts | {"verdict": "holds", "reason": f"The network computes {goal} on {rows}."}
+
+
+def _firmness(search: Search) -> dict[str, Any]:
+    """The margin is over all neurons if they act as gates, and otherwise over the outputs."""
+    network, survey = search.network, search.survey
+    signals = network.signals(neurons=True)
+    if survey is None:
+        margins, digital = network.proof.margins[signals], network.is_proved(neurons=True) or None
+    else:
+        margins, digital = survey.least, survey.digital and (search.whole or None)
+    skipped = 0 if digital else len(network.hidden)
+    if not np.isfinite(margin := margins[skipped:].min(initial=np.inf)):
+        return {"digital": digital}
+    weakest = network.names[signals[skipped + margins[skipped:].argmin()]]
+    return {"digital": digital, "margin": float(margin), "weakest": weakest}
+
+
+def _replayed(search: Search, row: Bits) -> dict[str, Any] | None:
+    """Confirm a wrong row by the forward pass. Only a tie, in an unproved network, can fail."""
+    network, care, expected = search.network, search.care, search.expected
+    ours = network.z(row) >= 0
+    theirs = expected.replay(row) if expected else ours
+    theirs = np.where(care.replay(row), theirs, ours) if care else theirs
+    if (ours == theirs).all():
+        if search.proved:
+            raise RuntimeError(f"the forward pass does not confirm the wrong row {row}")
+        return None
+    outputs, wanted = (_named(network.outputs, bits) for bits in (ours, theirs))
+    return {"counterexample": _named(network.inputs, row), "outputs": outputs, "expected": wanted}
+
+
+def _named(names: Sequence[str], bits: Iterable[Any]) -> dict[str, int]:
+    return dict(zip(names, map(int, bits), strict=True))
+
+
+def _name(source: Source) -> str:
+    return source.name if isinstance(source, Circuit) else os.fspath(source)

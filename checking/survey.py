@@ -1,0 +1,57 @@
+"""Run a network that bounds could not prove, and watch its neurons."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..logic.tiles import Bits, Tiles, pack, spans, unpack
+from ..simulator import Network
+
+_TIE = 1e-12  # of |bias| + Σ|weight|: a z this near to 0 might be rounded to either side
+
+
+def sharpened(network: Network) -> Network:
+    """Return the same network with steps for sigmoids. A power of two rounds no weight."""
+    return network.scaled(2.0**200)
+
+
+class Survey:
+    """`least` is each neuron's least |z| so far: first the hidden ones, then for each output."""
+
+    def __init__(self, network: Network) -> None:
+        self._network, self._ideal, wiring = network, sharpened(network), network.wiring
+        signals, self._hidden = network.signals(neurons=True), len(network.hidden)
+        self._ties = _TIE * np.append(np.full(wiring.inputs, -1), wiring.totals())[signals]
+        self._unseen = np.where(signals < wiring.inputs, np.inf, 0)  # an input has no z
+        self.least = np.full(len(signals), np.inf)
+        self.digital = True
+        self.tie: Bits | None = None  # the first row on which an output has one
+
+    def packed(self, tiles: Tiles, care: Bits | None, total: int) -> Bits:
+        """Return the outputs. They and `care` have shape (outputs, bytes)."""
+        pieces = []
+        for start, stop in spans(tiles.size, 8 * (len(tiles.picks) + len(self.least))):
+            counts = None if care is None else unpack(care[:, start // 8 :], stop - start) > 0
+            pieces.append(self._outputs(tiles.rows(start, stop), counts, total))
+        return np.hstack(pieces)
+
+    def _outputs(self, rows: Bits, counts: NDArray[np.bool_] | None, total: int) -> Bits:
+        """Once it is known that the hidden neurons are no gates, they are of no more interest."""
+        watched = slice(0 if self.digital else self._hidden, None)
+        z = self._network.z(rows, self.digital, self._network.backend_for(total))
+        bits, sizes = pack((z >= 0).view(np.uint8)), np.abs(z, out=z)
+        outputs = slice(z.shape[1] - len(self._network.outputs), None)
+        matters = 255
+        if counts is not None:
+            sizes[~counts.any(axis=1)], matters = np.inf, np.packbits(counts.any(axis=1))
+            np.copyto(sizes[:, outputs], np.inf, where=~counts)
+        least = sizes.min(axis=0) + self._unseen[watched]
+        self.least[watched], tied = (
+            np.minimum(self.least[watched], least),
+            least <= self._ties[watched],
+        )
+        if self.tie is None and tied[outputs].any():
+            self.tie = rows[(sizes <= self._ties[watched])[:, outputs].any(axis=1).argmax()]
+        if self.digital:
+            ideal = pack(self._ideal.bits(rows, neurons=True, total=total))
+            self.digital = not (tied.any() or ((bits ^ ideal) & matters).any())
+        return bits[outputs]

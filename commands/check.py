@@ -1,0 +1,70 @@
+"""check."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from ..checking.check import Checker
+from ..logic import CircuitError
+from ..logic.ports import split_names
+from ..logic.render import FORMATS
+from .options import assignments, check_writes, circuit_settings, output_options, outputs_option
+from .printing import chosen_format, progress_bar, write
+
+_STATUSES = {"invalid": 2, "differs": 1, "undecided": 3, "holds": 0}  # the first that applies
+
+
+@click.command()
+@click.argument("circuits", nargs=-1, required=True, metavar="CIRCUIT...")
+@click.option("--against", metavar="SPEC", help="Compare outputs with this circuit or table.")
+@circuit_settings
+@outputs_option
+@click.option("--match", type=click.Choice(["name", "position"]), help="How to pair the ports.")
+@click.option("--map", multiple=True, metavar="A=X", help="Pair port or bus A with SPEC's X.")
+@click.option(
+    "--timeout", type=float, default=Checker.timeout, show_default=True, help="Seconds per circuit."
+)
+@click.option("--max-neurons", type=click.IntRange(0), metavar="N", help="Allow no more than N.")
+@click.option("--no-library", is_flag=True, help="Allow only neurons with their own weights.")
+@output_options(*FORMATS)
+def check(
+    circuits: Sequence[str],
+    map: Sequence[str],
+    no_library: bool,
+    outputs: Sequence[str],
+    format: str | None,
+    output: str | None,
+    **options: Any,
+) -> None:
+    """Prove that a network computes its logic, or the same as another.
+
+    Exits with 0 if that holds, 1 if a row is wrong, 2 for bad input and 3 if it is undecided.
+
+    \b
+    Examples:
+      thetagate check xnor
+      thetagate check adder:8 --against adder:8:lookahead
+      thetagate check xor "a ^ b" --against XOR --max-neurons 3 --format csv
+    """
+    format = chosen_format(format, output, FORMATS)
+    check_writes([output], [*circuits, options["against"]])
+    columns = [name for names in outputs for name in split_names(names)]
+    renames = assignments(map, "A=X, as in a=x1", "--map")
+    with progress_bar("Checking") as progress:
+        options |= {"map": renames, "library": not no_library, "outputs": columns}
+        checker = Checker(progress=progress, **options)
+        grades = checker.grade(circuits)
+    check_writes([output], list(checker.files))
+    if format == "json":
+        text = json.dumps([verdict.to_dict() for verdict in grades], ensure_ascii=False) + "\n"
+    elif format != "text":
+        text = grades.table().render(format)
+    elif len(grades) == 1 and grades[0].neurons is None:
+        raise CircuitError(f"{circuits[0]}: {grades[0].reason}")
+    else:
+        text = repr(grades if len(grades) > 1 else grades[0]) + "\n"
+    write([text], output)
+    found = {verdict.verdict for verdict in grades}
+    click.get_current_context().exit(next(n for word, n in _STATUSES.items() if word in found))
