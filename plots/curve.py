@@ -57,7 +57,7 @@ class Curve(Picture):
         self.subtitle = shown(", ".join([f"{count} of {over}", *spelled(held.fixed)]), 90)
 
     def draw(self, ax: Axes) -> None:
-        reach = 1.4 * max(abs(self.z).max(), 5)  # the labels reach outwards
+        reach = 1.5 * max(abs(self.z).max(), 5)  # the labels reach outwards
         z = np.union1d(np.linspace(-reach, reach, 200), np.linspace(-7, 7, 141))
         ax.set_facecolor(HIGH)
         ax.axvspan(-reach, 0, color=LOW, linewidth=0, zorder=0)
@@ -91,11 +91,12 @@ class Curve(Picture):
             ax.add_artist(label)
 
     def _words(self, rows: NDArray) -> str:
-        few = self.bits.shape[1] > 0 and len(rows) * (self.bits.shape[1] + 2) <= 15
-        names = ("".join(str(int(bit)) for bit in self.bits[row]) for row in sorted(rows))
-        ends = dict.fromkeys(map(number, (self.z[rows].min(), self.z[rows].max())))
-        span = " to ".join(ends) if len(ends) > 1 else f"z = {next(iter(ends))}"
-        return f"{', '.join(names) if few else counted(len(rows), 'row')}\n{span}"
+        which, width = counted(len(rows), "row"), self.bits.shape[1]
+        if width and len(rows) * (width + 2) <= 12:
+            names = ("".join(str(int(bit)) for bit in self.bits[row]) for row in sorted(rows))
+            which = f"{'rows' if len(rows) > 1 else 'row'} {', '.join(names)}"
+        least, most = number(self.z[rows].min()), number(self.z[rows].max())
+        return f"{which}\n" + (f"z = {least}" if least == most else f"{least} to {most}")
 
 
 def _groups(rows: NDArray, z: NDArray) -> list[NDArray]:

@@ -132,8 +132,8 @@ def draw_square(ax: Axes, slice: Slice, points: NDArray, z: NDArray) -> list[Any
 
 
 def _viewpoint(heights: NDArray, high_middle: bool) -> float:
-    """Look from near the lowest corner or, past a ridge, along it, so that no row is hidden."""
-    corner = int(heights.round(1).argmin())
+    """Look uphill from a low corner, or else along a ridge, so that no row is hidden."""
+    corner = int((heights - 0.1 * heights[::-1]).round(2).argmin())
     if high_middle and heights[3 - corner] < 0.5:
         corner ^= 2
-    return (-115, 155, -65, 25)[corner]
+    return (-123, 147, -57, 33)[corner]

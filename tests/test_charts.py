@@ -127,7 +127,7 @@ def test_the_sigmoid_marks_each_z():
     ax = drawn("AND", "sigmoid")
     expected = [[z, 1 / (1 + math.exp(-z))] for z in (-30, -10, 10)]
     assert points(ax, "_rows") == pytest.approx(np.array(expected))
-    assert {"00\nz = −30", "01, 10\nz = −10", "11\nz = 10"} <= set(texts(ax))
+    assert {"row 00\nz = −30", "rows 01, 10\nz = −10", "row 11\nz = 10"} <= set(texts(ax))
 
 
 def test_the_sigmoid_runs_over_the_inputs_that_matter_or_a_sample():
