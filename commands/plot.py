@@ -1,5 +1,6 @@
 """plot."""
 
+import gc
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import click
 
 from ..composer import Circuit
-from ..formats.resolve import is_table_file
+from ..formats.resolve import collector_paused, is_table_file
 from ..logic import CircuitError
 from .options import assignments, circuit_options, load_circuit
 
@@ -70,10 +71,12 @@ def plot(
     given = {name: value for name, value in options.items() if value}
     if is_page:
         _save_page(loaded, output, scale, **given)
-    else:
+        return
+    with collector_paused():  # it would scan matplotlib again and again while that loads
         from ..plots import save_plot
 
         save_plot(loaded, output, **given)
+        gc.freeze()
 
 
 def _save_page(circuit: Circuit, path: str, scale: float | None, kind: str, **options: Any) -> None:

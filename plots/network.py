@@ -117,7 +117,7 @@ class NetworkDiagram(Picture):
 
     def _strength(self, link: Link) -> float:
         """A wire fades with the activation that it carries."""
-        return 0.28 + 0.72 * min(1, abs(self.activations.get(link.wire or "", 1)))
+        return 0.33 + 0.67 * min(1, abs(self.activations.get(link.wire or "", 1)))
 
     def _thickness(self, link: Link) -> float:
         if self.heaviest and link.weight:

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import Collection, LineCollection, PolyCollection
 from matplotlib.patches import Rectangle
+from matplotlib.ticker import NullLocator
 from matplotlib.transforms import Bbox
 from numpy.typing import ArrayLike, NDArray
 
@@ -30,6 +31,8 @@ class Sheet(Artist):
         self.set(zorder=-1, in_layout=False)
         ax.set(xlim=bounds.intervalx, ylim=bounds.intervaly, aspect="equal")
         ax.set_axis_off()
+        for axis in (ax.xaxis, ax.yaxis):  # even hidden ticks take long to make
+            axis.set_major_locator(NullLocator())
         ax.add_artist(self)
         paper = Rectangle((bounds.x0, bounds.y0), bounds.width, bounds.height, zorder=0)
         paper.set(facecolor="white", linewidth=0)  # dark text must read under a dark style too

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..composer import Circuit, Wire
+from ..gates import sigmoid
 from ..logic import CircuitError
 from ..logic.errors import counted, notices
 from ..logic.ports import match_ports
@@ -38,6 +39,8 @@ class Slice:
         if chosen:
             over = " and ".join(self.axes)
             notices.info(f"Showing {self.name} over {over}; choose with {' and '.join(chosen)}.")
+        if len(self.held.free) > 2 and np.ptp(sigmoid(self.z(CORNERS))) < 0.01:
+            notices.info(f"{self.name} is the same on these four rows; try --set on other inputs.")
 
     def reader(self, read: Callable[[NDArray], NDArray]) -> Callable[[NDArray], NDArray]:
         """Turn a function of whole rows into one of points, which have shape (..., 2)."""
@@ -87,7 +90,8 @@ class Slice:
         if len(free) < 2:
             raise CircuitError("this picture needs two inputs that vary; --set fewer of them")
         if not axes:
-            most = min(_MOST_PAIRS, 1 + _MOST_CELLS // 4 // len(self.circuit.graph))
+            ports = len(inputs) + len(self.circuit.outputs)
+            most = min(_MOST_PAIRS, 1 + _MOST_CELLS // len(CORNERS) // ports)
             return list(islice(combinations(free, 2), most))
         names = find(inputs, axes, "input")
         if len(names) != 2 or names[0] == names[1]:

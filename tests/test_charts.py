@@ -1,5 +1,6 @@
 """The surface, the fold and the sigmoid."""
 
+import logging
 import math
 from xml.etree import ElementTree
 
@@ -90,6 +91,14 @@ def test_a_row_that_does_not_matter_is_marked_so(write):
 def test_the_default_slice_is_not_flat():
     ax = drawn("adder:4", "surface")
     assert (ax.get_xlabel(), ax.get_ylabel(), entries(ax)) == ("a[3]", "b[3]", "0110")
+
+
+def test_a_flat_slice_gets_a_notice(caplog):
+    caplog.set_level(logging.INFO, "thetagate")
+    drawn("AND:3", "surface", axes="x1,x2", fixed={"x3": 1})
+    assert not caplog.messages
+    drawn("AND:3", "surface", axes="x1,x2")
+    assert caplog.messages == ["out is the same on these four rows; try --set on other inputs."]
 
 
 def test_a_surface_adds_no_axes_to_the_figure():
