@@ -36,7 +36,7 @@ class Scratch(NamedTuple):
     state: NDArray[np.floating]  # the states of the runs in training, interleaved
     gradient: NDArray[np.floating]  # a register per parameter
     activations: NDArray[np.floating]  # a block per signal, as are the next three
-    z: NDArray[np.floating]
+    z: NDArray[np.floating]  # kept only for outputs
     by_activation: NDArray[np.floating]  # the loss's derivative by the signal's activation
     by_z: NDArray[np.floating]  # the part of that by its z which comes straight from the loss
     block_loss: NDArray[np.floating]  # one register
@@ -63,8 +63,11 @@ def _weight(p: Problem, s: Scratch, parameter: int) -> Any:
 
 
 @inline
-def _sigmoid(z: Any) -> Any:
-    return of_power(clamp(z, -_Z_LIMIT, _Z_LIMIT) * TO_POWER)
+def _fire(p: Problem, s: Scratch, signal: int, z: Any, keep_z: bool) -> None:
+    at = signal * lanes(z, BLOCK)
+    store(s.activations, at, of_power(clamp(z, -_Z_LIMIT, _Z_LIMIT) * TO_POWER))
+    if keep_z and item(p.is_output, signal):
+        store(s.z, at, z)
 
 
 @inline
@@ -86,14 +89,9 @@ def forward(p: Problem, s: Scratch, block: int, keep_z: bool) -> None:
             z = fma(x, _weight(p, s, wire), z)
             if paired:
                 twin_z = fma(x, _weight(p, s, wire + end - first), twin_z)
-        at = (p.inputs + neuron) * size
-        store(s.activations, at, _sigmoid(z))
-        if keep_z:
-            store(s.z, at, z)
+        _fire(p, s, p.inputs + neuron, z, keep_z)
         if paired:
-            store(s.activations, at + size, _sigmoid(twin_z))
-            if keep_z:
-                store(s.z, at + size, twin_z)
+            _fire(p, s, p.inputs + twin, twin_z, keep_z)
 
 
 @inline
