@@ -19,7 +19,7 @@ from thetagate.formats import load
 from thetagate.training import Comparison, retrain
 
 SHAPES = ["2-2-1", "4-8-1", "6-16-1", "8-16-1", "8-32-1", "8-64-64-1"]
-WORK = 2e9  # runs × epochs × rows × parameters, unless that is too few epochs or too many
+WORK = 2e9  # about runs × epochs × rows × parameters, unless that is too few or too many epochs
 EPOCHS = 20, 200_000
 
 # Ways to write a layer, each with whether it wants rows last. The quickest depends on the case.
@@ -81,11 +81,11 @@ def theirs(widths: list[int], start: Comparison, style: str, epochs: int) -> Cal
 
 def race(shape: str, runs: int, epochs: int | None, rounds: int) -> str:
     widths = list(map(int, shape.split("-")))
-    work = runs * 2 ** widths[0] * sum((a + 1) * b for a, b in pairwise(widths))
+    work = runs * (400 + 2 ** widths[0] * sum((a + 1) * b for a, b in pairwise(widths)))
     epochs = epochs or int(float(f"{np.clip(WORK / work, *EPOCHS):.1g}"))
     train = partial(ours, load(f"parity:{widths[0]}"), widths, runs)
     rival = partial(theirs, widths, train(0))
-    styles = list(LAYERS)[: None if work < 2**16 else 2]  # products suit only tiny jobs
+    styles = [style for style in LAYERS if style != "products" or work < 2**16]  # else far slower
     style = styles[np.argmin(fastest(*(rival(s, epochs // 10) for s in styles), rounds=2))]
 
     # Both must be doing the same job. Rounding flips the sign of the odd gradient near zero.

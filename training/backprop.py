@@ -111,7 +111,7 @@ def _cross_entropy(z: Any, target: Any) -> Any:
 
 @inline
 def compare(p: Problem, s: Scratch, block: int, measuring: bool) -> int:
-    """Add to the losses if measuring, or else start the derivatives at the outputs.
+    """Start the derivatives at the outputs and, if measuring, add to the losses.
 
     Return a bit for each lane: are all its outputs within the tolerance?
     """
@@ -123,11 +123,10 @@ def compare(p: Problem, s: Scratch, block: int, measuring: bool) -> int:
         care = load(p.examples, (column + count) * size, BLOCK)
         error = where_less(0, care, load(s.activations, at, BLOCK) - target, 0)
         near &= less_bits(absolute(error), p.tolerance)
+        store(derivatives, at, load(derivatives, at, BLOCK) + error)  # for either loss
         if measuring:
             loss = _cross_entropy(load(s.z, at, BLOCK), target) if p.bce else error * error * 0.5
             total += where_less(0, care, loss, 0)
-        else:  # for both losses, it comes out as activation - target
-            store(derivatives, at, load(derivatives, at, BLOCK) + error)
     if measuring:
         store(s.block_loss, 0, fold(total))
         for lane in range(len(s.losses)):

@@ -61,14 +61,35 @@ def advanced(p: Problem, batch: Batch, work: int) -> Batch:
 
 @inline
 def _sweep(p: Problem, s: Scratch, measuring: bool) -> int:
-    """Sum the losses, or else the gradient, over all rows. Return a bit for each solved run."""
+    """Sum the gradient over all rows, and the losses if measuring. Return a bit per solved run."""
     near = every_lane = (1 << len(s.losses)) - 1
     for block in range(len(p.examples)):
         forward(p, s, block, measuring)
         near &= compare(p, s, block, measuring)
-        if not measuring:
-            backward(p, s)
+        backward(p, s)
     return near if p.width > 1 else int(near == every_lane)
+
+
+@inline
+def _train(p: Problem, s: Scratch, busy: int, most: int) -> tuple[int, int]:
+    """Take `most` steps, or fewer if a busy lane solves, and then make a sweep that measures.
+
+    Return the number of steps, and a bit for each solved run.
+    """
+    for lane in range(len(s.losses)):
+        s.losses[lane] = 0
+    steps = 0
+    while True:
+        solved = _sweep(p, s, steps == most) & busy
+        if steps == most:
+            return steps, solved
+        if solved:
+            most = steps
+            for index in range(len(s.gradient)):
+                s.gradient[index] = 0
+        else:
+            step(p, s)
+            steps += 1
 
 
 @inline
@@ -105,20 +126,8 @@ def _advance(p: Problem, s: Scratch, batch: Batch, runs: NDArray, budget: int) -
                 due = min(due, p.stops[batch.next_stops[run]] - batch.epochs[run])
         if not busy:
             break
-
-        epochs = 0
-        while epochs < due:
-            if _sweep(p, s, False) & busy:
-                for index in range(len(s.gradient)):
-                    s.gradient[index] = 0
-                break
-            step(p, s)
-            epochs += 1
+        epochs, solved = _train(p, s, busy, due)
         budget -= epochs + 1
-
-        for lane in range(len(s.losses)):
-            s.losses[lane] = 0
-        solved = _sweep(p, s, True)
         for lane in range(p.width):
             run = runs[lane]
             if run != _FREE:
@@ -128,3 +137,6 @@ def _advance(p: Problem, s: Scratch, batch: Batch, runs: NDArray, budget: int) -
                     runs[lane] = _FREE
                     for index in range(batch.states.shape[1]):
                         batch.states[run, index] = s.state[index * p.width + lane]
+                else:
+                    batch.epochs[run] += 1
+        step(p, s)  # for the runs that stay, on the gradient of the sweep that measured them
