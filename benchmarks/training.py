@@ -52,10 +52,10 @@ def theirs(widths: list[int], start: Comparison, style: str, epochs: int) -> Cal
 
     def loss(layers: Any) -> Any:
         """This has cross-entropy's gradient, without its logarithms."""
-        a = x
-        for w, b in layers:
-            a = jax.nn.sigmoid(z := layer(a, w, b))
-        return (jax.lax.stop_gradient(a - y) * z).sum()
+        z = layer(x, *layers[0])
+        for w, b in layers[1:]:
+            z = layer(jax.nn.sigmoid(z), w, b)
+        return (jax.lax.stop_gradient(jax.nn.sigmoid(z) - y) * z).sum()
 
     def resized(size: Any, agreement: Any) -> Any:
         factor = jnp.where(agreement > 0, 1.2, jnp.where(agreement < 0, 0.5, 1))
