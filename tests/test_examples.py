@@ -10,7 +10,7 @@ from nbclient import NotebookClient
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = {  # the number of pictures, and some of what is printed
     "neuron_to_network": (8, ["by hand:   [0.99993495]", "motorcycle"]),
-    "doorkeeper": (6, ["cost 0.693147", "cost 0.0138133"]),
+    "doorkeeper": (7, ["cost 0.693147", "cost 0.0138133"]),
 }
 
 
