@@ -2,9 +2,14 @@
 
 import gc
 import random
+import shlex
+import subprocess
+import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -34,6 +39,13 @@ def networkx_alone(edges: list[tuple[str, str]]) -> object:
     graph = nx.DiGraph()
     graph.add_edges_from(edges)
     return graph, list(nx.topological_sort(graph))
+
+
+def command(folder: Path, line: str) -> Callable[[], object]:
+    """Return a job that runs a whole thetagate command, and drops what it prints."""
+    arguments = [Path(sys.executable).with_name("thetagate"), *shlex.split(line)]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    return partial(subprocess.run, arguments, cwd=folder, check=True, **quiet)
 
 
 def fastest(*jobs: Callable[[], object], rounds: int = 7, pause: float = 0) -> list[float]:

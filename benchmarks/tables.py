@@ -1,0 +1,139 @@
+"""Full truth tables beside ABC and cirbo, writing beside copying, and proving beside loading.
+
+Give it the folder of the EPFL benchmarks, as .aig. It needs ABC on the PATH.
+"""
+
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from common import command, dense, fastest, layered
+
+from thetagate.cli import main
+from thetagate.formats import load, save
+from thetagate.simulator import Network, bit_kernel, jit
+from thetagate.simulator.proof import Proof
+
+ABC = shutil.which("berkeley-abc") or "abc"
+CIRBO = """
+import csv, itertools, sys
+from cirbo.core.circuit import Circuit
+circuit = Circuit.from_bench_file("parity.bench")
+rows = itertools.product((0, 1), repeat=len(circuit.inputs))
+out = csv.writer(sys.stdout)
+out.writerow(circuit.inputs + circuit.outputs)
+out.writerows(row + tuple(map(int, ys)) for row, ys in zip(rows, zip(*circuit.get_truth_table())))
+"""
+
+
+def abc_rate(folder: Path, words: int, gates: int) -> float:
+    """Return rows per second by ABC's own clock, over about half a second."""
+    frames = max(4, int(3e10 / (gates + 200) / 32 / words))
+    script = f"read {folder}/latched.blif; strash; &get; &sim -W {words} -F {frames}"
+    log = subprocess.run([ABC, "-c", script], capture_output=True, text=True, check=True).stdout
+    return frames * words * 32 / float(re.findall(r"Time = +([0-9.]+)", log)[-1])
+
+
+def write_latched(circuit: object, folder: Path) -> int:
+    """&sim runs only on sequential circuits, so each output gets a latch. Return ABC's ANDs."""
+    save(circuit, folder / "plain.aig")
+    script = f"read {folder}/plain.aig; print_stats; short_names; write_blif {folder}/plain.blif"
+    log = subprocess.run([ABC, "-c", script], capture_output=True, text=True, check=True).stdout
+    text = (folder / "plain.blif").read_text().replace("\\\n", "")
+    outputs = re.findall(r"^\.outputs (.*)", text, re.MULTILINE)[0].split()
+    latches = "".join(f"\n.latch {name} q_{name} 0" for name in outputs)
+    ports = ".outputs " + " ".join(f"q_{name}" for name in outputs) + latches
+    (folder / "latched.blif").write_text(re.sub(r"\.outputs .*", ports, text))
+    return int(re.findall(r"and = *([0-9]+)", log)[0])
+
+
+def on_threads(network: Network, threads: int) -> object:
+    bit_kernel.WORKERS = jit.WORKERS = threads
+    return network.truth_table()
+
+
+def full_tables(epfl: Path, folder: Path) -> None:
+    names = [
+        "multiplier:12",
+        "multiplier:14",
+        "adder:12",
+        "comparator:13",
+        "majority:27",
+        "parity:28",
+    ]
+    circuits = {"EPFL sin": load(epfl / "sin.aig")} | {name: load(name) for name in names}
+    circuits["random, 20 levels of 200"] = layered(22, 200, 20, 3, 16)
+    print("| Circuit | Inputs | ANDs | ABC | One thread | Two threads | Two, from a `Circuit` |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    for name, circuit in circuits.items():
+        gates, network = write_latched(circuit, folder), Network(circuit)
+        theirs = max(abc_rate(folder, words, gates) for words in (256, 1024, 4096))
+        jobs = [partial(on_threads, network, threads) for threads in (1, 2)]
+        times = fastest(*jobs, lambda circuit=circuit: on_threads(Network(circuit), 2), rounds=5)
+        rates = [2 ** len(circuit.inputs) / seconds for seconds in times]
+        cells = " | ".join(f"{gates * rate / 1e9:,.0f} ({rate / theirs:.1f}x)" for rate in rates)
+        size = f"{len(circuit.inputs)} | {gates:,}"
+        print(f"| {name} | {size} | {gates * theirs / 1e9:.0f} | {cells} |", flush=True)
+
+
+def printed_tables(epfl: Path, folder: Path) -> None:
+    lines = [f"INPUT(x{i})" for i in range(16)]  # its best case: fifteen XORs of its own
+    lines += ["OUTPUT(x30)", *(f"x{16 + i} = XOR(x{2 * i}, x{2 * i + 1})" for i in range(15))]
+    (folder / "parity.bench").write_text("\n".join(lines))
+    ours, theirs = fastest(
+        command(folder, "table parity:16 --format csv"),
+        partial(
+            subprocess.run,
+            [sys.executable, "-c", CIRBO],
+            cwd=folder,
+            check=True,
+            stdout=subprocess.DEVNULL,
+        ),
+        rounds=3,
+    )
+    print(f"`table parity:16 --format csv`: {ours:.2f} s; cirbo: {theirs:.2f} s\n")
+    print("| Table | Size | `cp` | Whole command | Once started |\n|---|--:|--:|--:|--:|")
+    table, copy = folder / "table.csv", folder / "copy.csv"
+    for name in "parity:22", "multiplier:11", "multiplier:12":
+        arguments = ["table", name, "-o", str(table)]
+        jobs = [
+            partial(table.unlink, missing_ok=True),
+            command(folder, " ".join(arguments)),
+            table.unlink,
+            partial(main, arguments, standalone_mode=False),
+            partial(subprocess.run, ["cp", "--reflink=never", table, copy], check=True),
+            copy.unlink,
+        ]
+        _, whole, _, started, copying, _ = fastest(*jobs, rounds=3)
+        cells = " | ".join(f"{s:.2f} s ({s / copying:.1f}x)" for s in (whole, started))
+        print(f"| `{name}` | {table.stat().st_size / 1e6:,.0f} MB | {copying:.2f} s | {cells} |")
+
+
+def proofs(epfl: Path, folder: Path) -> None:
+    made = {"fan-in 64": layered(256, 512, 8, 64, 16), "dense 16-512-512": dense(16, 512, 512)}
+    made["deep: 10,000 levels of 4"] = layered(8, 4, 10_000, 2, 4)
+    sources = {"`xnor`": "xnor", "`multiplier:112`": "multiplier:112", "EPFL div": epfl / "div.aig"}
+    for number, (name, circuit) in enumerate(made.items()):
+        save(circuit, sources.setdefault(name, folder / f"{number}.json"))
+    print("| Circuit | Loading | Proving | With the smallest scale |\n|---|--:|--:|--:|")
+    for name, source in sources.items():
+        wiring = Network(load(source)).wiring
+        times = fastest(
+            lambda source=source: Network(load(source)),
+            lambda wiring=wiring: Proof(wiring).margins,
+            lambda wiring=wiring: ((proof := Proof(wiring)).margins, proof.smallest_scale()),
+            rounds=3,
+        )
+        print(f"| {name} | " + " | ".join(f"{1000 * s:,.1f} ms" for s in times) + " |")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (full_tables, printed_tables, proofs)}
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in sys.argv[2:] or parts:
+            parts[part](Path(sys.argv[1]), Path(scratch))
+            print()
