@@ -5,13 +5,26 @@ import os
 import signal
 import sys
 import threading
+from importlib import import_module
 from typing import Any
 
 import click
 
-from .commands import check, explain, files, plot, retrain, tables
 from .logic import CircuitError
-from .logic.errors import notices
+from .logic.errors import notices, suggest
+
+COMMANDS = {  # each is imported only when it is used
+    "list": "files.list_",
+    "show": "files.show",
+    "table": "tables.table",
+    "run": "tables.run",
+    "check": "check.check",
+    "plot": "plot.plot",
+    "retrain": "retrain.retrain",
+    "explain": "explain.explain",
+    "convert": "files.convert",
+    "schema": "files.schema",
+}
 
 
 class _Notices(logging.Handler):
@@ -21,6 +34,15 @@ class _Notices(logging.Handler):
 
 class _Commands(click.Group):
     """Reports a user's mistake in one message. A fault in thetagate keeps its traceback."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            ctx.fail(f"there is no command {cmd_name!r}; {suggest(cmd_name, COMMANDS)}")
+        module, name = COMMANDS[cmd_name].split(".")
+        return getattr(import_module(f".commands.{module}", __package__), name)
 
     def invoke(self, ctx: click.Context) -> Any:
         notices.setLevel(logging.INFO)
@@ -56,15 +78,3 @@ def main() -> None:
       thetagate plot xnor -o xnor.png
       thetagate retrain xnor
     """
-
-
-main.add_command(files.list_)
-main.add_command(files.show)
-main.add_command(tables.table)
-main.add_command(tables.run)
-main.add_command(check.check)
-main.add_command(plot.plot)
-main.add_command(retrain.retrain)
-main.add_command(explain.explain)
-main.add_command(files.convert)
-main.add_command(files.schema)

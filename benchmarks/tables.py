@@ -3,6 +3,7 @@
 Give it the folder of the EPFL benchmarks, as .aig. It needs ABC on the PATH.
 """
 
+import math
 import re
 import shutil
 import subprocess
@@ -15,7 +16,7 @@ from common import command, dense, fastest, layered
 
 from thetagate.cli import main
 from thetagate.formats import load, save
-from thetagate.simulator import Network, bit_kernel, jit
+from thetagate.simulator import Network, bit_kernel, jit, proof
 from thetagate.simulator.proof import Proof
 
 ABC = shutil.which("berkeley-abc") or "abc"
@@ -119,13 +120,14 @@ def proofs(epfl: Path, folder: Path) -> None:
     sources = {"`xnor`": "xnor", "`multiplier:112`": "multiplier:112", "EPFL div": epfl / "div.aig"}
     for number, (name, circuit) in enumerate(made.items()):
         save(circuit, sources.setdefault(name, folder / f"{number}.json"))
+    proof._COMPILED_FROM = math.inf  # the slower case: in plain Python
     print("| Circuit | Loading | Proving | With the smallest scale |\n|---|--:|--:|--:|")
     for name, source in sources.items():
         wiring = Network(load(source)).wiring
         times = fastest(
             lambda source=source: Network(load(source)),
             lambda wiring=wiring: Proof(wiring).margins,
-            lambda wiring=wiring: ((proof := Proof(wiring)).margins, proof.smallest_scale()),
+            lambda wiring=wiring: ((done := Proof(wiring)).margins, done.smallest_scale()),
             rounds=3,
         )
         print(f"| {name} | " + " | ".join(f"{1000 * s:,.1f} ms" for s in times) + " |")

@@ -4,9 +4,10 @@ import json
 import sys
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import click
 
@@ -18,6 +19,7 @@ from ..logic.render import encoded
 REPORTS = ("text", "json")
 
 
+_BATCH_BYTES = 2**21
 _SUFFIXES = {".csv": "csv", ".md": "markdown", ".tex": "latex", ".html": "html", ".json": "json"}
 
 
@@ -43,11 +45,24 @@ def report(
 def write(pieces: Iterable[str | bytes], output: str | None) -> None:
     if output not in (None, "-"):
         with replacing(output) as stream:
-            stream.writelines(map(encoded, pieces))
+            _write_behind(stream, map(encoded, pieces))
     else:
         with writing("standard output"):
             sys.stdout.buffer.writelines(map(encoded, pieces))
             sys.stdout.buffer.flush()
+
+
+def _write_behind(stream: BinaryIO, pieces: Iterable[bytes]) -> None:
+    """Make each batch of a long text while another thread writes the last."""
+    with ThreadPoolExecutor(1) as pool:
+        batch, size, last = [], 0, pool.submit(int)
+        for piece in pieces:
+            batch.append(piece)
+            if (size := size + len(piece)) > _BATCH_BYTES:
+                last.result()
+                batch, size, last = [], 0, pool.submit(stream.writelines, batch)
+        last.result()
+    stream.writelines(batch)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import column, process
 
-from thetagate.cli import main
+from thetagate.cli import COMMANDS
 from thetagate.formats import load
 
 
@@ -123,7 +123,7 @@ def test_bad_input_gets_one_message_and_loses_nothing(cli, write, command, messa
     assert sorted(path.name for path in Path().iterdir()) == ["c.json", "old.json"]
 
 
-@pytest.mark.parametrize("name", [None, *main.commands])
+@pytest.mark.parametrize("name", [None, *COMMANDS])
 def test_the_examples_in_help_work(cli, write, name):
     write("a,b\n3,4\n", "pairs.csv")
     examples = re.findall(r"^ +thetagate (.*)", cli(f"{name or ''} --help"), re.MULTILINE)
