@@ -25,7 +25,7 @@ from common import dense, layered
 from thetagate import checking, composer, formats, plots, training
 from thetagate.formats.registry import FILE_FORMATS
 from thetagate.logic import CircuitError
-from thetagate.logic.render import FORMATS
+from thetagate.logic.table_formats import FORMATS
 from thetagate.simulator import Network
 
 WIRES = 200, 20_000, 200_000

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from ..logic import Table
 from ..logic.errors import listing, printable
-from ..logic.render import Column
+from ..logic.table_formats import Column
 
 Row = dict[str, int]  # a bit for each name
 

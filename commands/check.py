@@ -9,7 +9,7 @@ import click
 from ..checking.check import Checker
 from ..logic import CircuitError
 from ..logic.ports import split_names
-from ..logic.render import FORMATS
+from ..logic.table_formats import FORMATS
 from .options import assignments, check_writes, circuit_settings, output_options, outputs_option
 from .printing import chosen_format, progress_bar, write
 

@@ -10,7 +10,8 @@ from .. import formats
 from ..formats.resolve import is_table_file
 from ..logic import CircuitError, Table
 from ..logic.ports import split_names
-from ..logic.render import FORMATS, Block, render
+from ..logic.render import Block, render
+from ..logic.table_formats import FORMATS
 from ..simulator import Network
 from .options import (
     assignments,

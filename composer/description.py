@@ -8,7 +8,7 @@ from typing import Any
 from ..gates import Neuron
 from ..logic import Table
 from ..logic.errors import counted, listing, printable
-from ..logic.render import Column
+from ..logic.table_formats import Column
 from .circuit import Circuit
 from .layers import layers
 

@@ -7,7 +7,7 @@ from ..composer import GENERATORS
 from ..composer.description import formula
 from ..gates import GATES, Gate
 from ..logic import Table
-from ..logic.render import Column
+from ..logic.table_formats import Column
 from .json_schema import decode
 from .registry import FILE_FORMATS
 

@@ -1,6 +1,7 @@
 """Read rows of inputs from a CSV or .npy file."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
@@ -82,7 +83,25 @@ def _read_csv(lines: list[str], inputs: Ports) -> NDArray:
     separator, skipped = _find_header(lines, inputs)
     remaining = islice(records(lines, separator), skipped, None)
     line, header = next(remaining)
-    return read_columns(remaining, separator, line, header, named_columns(header, inputs), inputs)
+    named = named_columns(header, inputs)
+    if sorted(named.values()) == sorted(inputs):
+        with suppress(ValueError):  # then the careful reader makes sense of it, or says why not
+            columns = sorted(named, key=lambda column: inputs.position[named[column]])
+            return _plain_numbers(lines[line:], separator, len(header), columns)
+    return read_columns(remaining, separator, line, header, named, inputs)
+
+
+def _plain_numbers(lines: list[str], separator: str, width: int, columns: list[int]) -> NDArray:
+    """Read a file that has nothing but a number in each cell, several times as fast."""
+    lines, step = list(filter(None, lines)), _BLOCK_CELLS // width + 1
+    blocks = [np.empty((0, len(columns)), np.uint8)]
+    for start in range(0, len(lines), step):
+        block = np.loadtxt(lines[start : start + step], delimiter=separator, comments=None, ndmin=2)
+        if block.shape[1] != width:
+            raise ValueError
+        check_values(block)
+        blocks.append(narrowed(block[:, columns]))
+    return np.concatenate(blocks)
 
 
 def read_columns(

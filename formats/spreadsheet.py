@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..logic import CircuitError
-from ..logic.render import FORMULA_START
+from ..logic.table_formats import FORMULA_START
 
 SEPARATORS = ",;\t"
 _HEADER_WITHIN = 50  # records, which leaves room for a title

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from .errors import CircuitError, suggest
-from .render import Block, Column, render
+from .render import Block, render
 from .rows import Bits, Rows
+from .table_formats import Column
 from .tiles import spans, unpack
 
 _GLANCE_ROWS = 256

@@ -37,7 +37,7 @@ def parse_real(text: str, decimal_comma: bool = False) -> float:
 def parse_whole(text: str, width: int) -> int:
     """Read the value of a bus of `width` bits: decimal, or with 0b or 0x in front."""
     text = text.strip()
-    if re.fullmatch(r"0+1[01]+", text):
+    if text[:1] == "0" and re.fullmatch(r"0+1[01]+", text):
         raise CircuitError(f"{text} may be binary or decimal; write 0b{text} or {text.lstrip('0')}")
     try:
         # A form such as 1.2E+15 is refused: a spreadsheet has rounded its digits away.

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..logic import CircuitError, Ports, Table
-from ..logic.render import Block, Column
+from ..logic.render import Block
 from ..logic.rows import Rows, real_columns, to_numbers
+from ..logic.table_formats import Column
 
 if TYPE_CHECKING:
     from .network import Network

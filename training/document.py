@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from ..logic import Table
 from ..logic.errors import counted, printable
-from ..logic.render import Column
+from ..logic.table_formats import Column
 
 Part = str | Table
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..composer import Circuit
 from ..composer.description import formula
 from ..logic import Table
-from ..logic.render import Column
+from ..logic.table_formats import Column
 from .document import Part, rest
 
 if TYPE_CHECKING:
