@@ -1,8 +1,8 @@
 """Every command and public call, in every format, on seeded random circuits of three sizes.
 
-Commands start from nothing. Calls start with the circuit loaded and the kernels in memory, and their
-memory is what they add. Peak memory is read from /proc, so this needs Linux. Arguments choose shapes
-and jobs, as in `deep table`.
+Commands start from nothing. Calls start with the circuit loaded and the kernels in memory, and
+their memory is what they add. Peak memory is read from /proc, so this needs Linux. Arguments choose
+shapes and jobs, as in `deep table`.
 """
 
 import gc

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..circuits import BUNDLED
 from ..composer import Circuit
 from ..formats import load
@@ -16,8 +14,8 @@ from ..formats.resolve import takes_columns
 from ..gates.perceptron import STEP
 from ..logic import CircuitError
 from ..logic.errors import counted, located, notices_about
-from ..logic.tiles import Bits
 from ..simulator import Network
+from .judgement import judgement
 from .matching import matched
 from .search import Finding, Search
 from .survey import sharpened
@@ -107,7 +105,10 @@ class Checker:
             finding = Finding("bounds")
         else:
             finding = search.run(progress or self.progress)
-        facts = _firmness(search) | self._outcome(circuit, search, finding)
+        goal = "its logic" if self.against is None else f"the same as {_name(self.against)}"
+        facts = judgement(search, finding, goal)
+        if facts["verdict"] == "differs" and self._spec and circuit.care:
+            facts["reason"] += " Only the don't-cares under --against are left out, not its own."
         return replace(blank, smallest_scale=given.proof.smallest_scale(), **facts)
 
     def _load(self, source: Source) -> Circuit:
@@ -128,67 +129,6 @@ class Checker:
         if borrowed and not self.library:
             return f'It uses the library\'s {borrowed[0]}; give each neuron "weights" and a "bias".'
         return ""
-
-    def _outcome(self, circuit: Circuit, search: Search, finding: Finding) -> dict[str, Any]:
-        network, survey, width = search.network, search.survey, len(circuit.inputs)
-        goal = "its logic" if self.against is None else f"the same as {_name(self.against)}"
-        rows = f"all 2^{width} rows" if width > 20 else f"all {2**width:,} rows"
-        rows = "every row that counts" if search.care else rows if width else "its one row"
-        facts: dict[str, Any] = {"method": finding.method}
-        tie = survey.tie if survey else None
-        if finding.row is not None:
-            if replayed := _replayed(search, finding.row):
-                reason = f"The network does not compute {goal}."
-                if self._spec and circuit.care:
-                    reason += " Only the don't-cares under --against are left out, not its own."
-                return facts | replayed | {"verdict": "differs", "reason": reason}
-            tie = finding.row
-        if tie is not None:
-            reason = "An output has z = 0 on a row, so it is 0.5, and rounding decides its bit."
-            return facts | {
-                "verdict": "undecided",
-                "reason": reason,
-                "tie": _named(network.inputs, tie),
-            }
-        if finding.doubt:
-            return facts | {"verdict": "undecided", "reason": finding.doubt}
-        if search.expected is None:
-            reason = f"Its outputs are clear of z = 0 on {rows}. Own weights intend no logic."
-            return facts | {"verdict": "holds", "reason": reason}
-        return facts | {"verdict": "holds", "reason": f"The network computes {goal} on {rows}."}
-
-
-def _firmness(search: Search) -> dict[str, Any]:
-    """The margin is over all neurons if they act as gates, and otherwise over the outputs."""
-    network, survey = search.network, search.survey
-    signals = network.signals(neurons=True)
-    if survey is None:
-        margins, digital = network.proof.margins[signals], network.is_proved(neurons=True) or None
-    else:
-        margins, digital = survey.least, survey.digital and (search.whole or None)
-    skipped = 0 if digital else len(network.hidden)
-    if not np.isfinite(margin := margins[skipped:].min(initial=np.inf)):
-        return {"digital": digital}
-    weakest = network.names[signals[skipped + margins[skipped:].argmin()]]
-    return {"digital": digital, "margin": float(margin), "weakest": weakest}
-
-
-def _replayed(search: Search, row: Bits) -> dict[str, Any] | None:
-    """Confirm a wrong row by the forward pass. Only a tie, in an unproved network, can fail."""
-    network, care, expected = search.network, search.care, search.expected
-    ours = network.z(row) >= 0
-    theirs = expected.replay(row) if expected else ours
-    theirs = np.where(care.replay(row), theirs, ours) if care else theirs
-    if (ours == theirs).all():
-        if search.proved:
-            raise RuntimeError(f"the forward pass does not confirm the wrong row {row}")
-        return None
-    outputs, wanted = (_named(network.outputs, bits) for bits in (ours, theirs))
-    return {"counterexample": _named(network.inputs, row), "outputs": outputs, "expected": wanted}
-
-
-def _named(names: Sequence[str], bits: Iterable[Any]) -> dict[str, int]:
-    return dict(zip(names, map(int, bits), strict=True))
 
 
 def _name(source: Source) -> str:

@@ -3,7 +3,6 @@
 import os
 import re
 from collections import ChainMap
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,11 +14,11 @@ from ..composer.expression import parse
 from ..composer.netlist import Instance, Netlist
 from ..composer.order import needed_first
 from ..gates import GATES, Gate, Neuron
-from ..gates.perceptron import extra_gain, from_step, on_bits
 from ..logic import CircuitError
 from ..logic.errors import located, suggest
 from . import builtin, registry
 from .files import reading
+from .json_neurons import is_converted, own_neuron, with_enough_gain, with_own_neurons
 from .json_schema import CircuitFile, GateEntry, Wires, decode
 
 _LIKE_SYNTAX = re.compile(r"0|1|true|false|.*['’]", re.IGNORECASE)
@@ -47,19 +46,6 @@ class _Definition:
             if getattr(content, key) is UNSET:
                 setattr(content, key, getattr(self.content, key))
         return _Definition(name, f"{self.place}: {label}", content, self.folder, self.scope)
-
-    def own_neuron(self, written: Neuron) -> Neuron:
-        """Levels such as -1 and 1 mean perceptrons, unless the file says otherwise."""
-        activation, levels = self.content.activation, self.content.levels or (0, 1)
-        if not -1e30 < levels[0] < levels[1] < 1e30:
-            raise CircuitError('"levels" takes the lower value first, as in [-1, 1]')
-        if activation == "step" or (activation is UNSET and levels != (0, 1)):
-            return from_step(written, *levels)
-        return written if levels == (0, 1) else on_bits(written, *levels)
-
-    @property
-    def is_converted(self) -> bool:
-        return self.content.activation == "step" or self.content.levels is not UNSET
 
     def __str__(self) -> str:
         return self.place
@@ -100,8 +86,8 @@ class _Reader:
                 self._parts[definition] = self._part(definition)
         part = self._parts[main]
         circuit = part.build() if isinstance(part, Netlist) else part
-        if any(definition.is_converted for definition in self._parts):
-            circuit = _with_enough_gain(circuit)
+        if any(is_converted(definition.content) for definition in self._parts):
+            circuit = with_enough_gain(circuit)
         circuit.name = main.name if main.content.name is UNSET else main.content.name
         circuit.description = main.content.description
         return circuit
@@ -140,9 +126,7 @@ class _Reader:
                 circuit = from_theta(
                     content.inputs, content.theta, content.outputs, definition.name
                 )
-                return (
-                    _changed(circuit, definition.own_neuron) if definition.is_converted else circuit
-                )
+                return with_own_neurons(content, circuit)
         gates: dict[str, Instance] = {}
         syntax = {
             name for name in (*content.inputs, *content.gates) if _LIKE_SYNTAX.fullmatch(name)
@@ -167,28 +151,12 @@ class _Reader:
             found = user.types[entry.type]
             part = self._parts[found] if isinstance(found, _Definition) else found
         elif entry.type is UNSET and entry.weights is not UNSET and entry.bias is not UNSET:
-            part = user.own_neuron(Neuron(entry.weights, entry.bias))
+            part = own_neuron(user.content, Neuron(entry.weights, entry.bias))
         else:
             raise CircuitError('give either "type", or both "weights" and "bias"')
         if isinstance(entry.inputs, dict):
             return Instance(part, {port: _listed(wires) for port, wires in entry.inputs.items()})
         return Instance(part, _listed(entry.inputs))
-
-
-def _changed(circuit: Circuit, change: Callable[[Neuron], Neuron]) -> Circuit:
-    neurons = []
-    for wire, neuron, sources in circuit.neurons():
-        with located(f"neuron {wire!r}"):
-            neurons.append((wire, change(neuron), sources))
-    return circuit.with_neurons(neurons)
-
-
-def _with_enough_gain(circuit: Circuit) -> Circuit:
-    """Sharpen the perceptrons and gates, if some neuron's weights would add up their errors."""
-    inputs = set(circuit.inputs)
-    inner = (n for _, n, sources in circuit.neurons() if n.gate and not inputs.issuperset(sources))
-    gain = extra_gain(max((neuron.total_weight for neuron in inner), default=0))
-    return circuit if gain == 1 else _changed(circuit, lambda n: n.scaled(gain) if n.gate else n)
 
 
 def _check_unambiguous(expression: str, names: set[str]) -> None:

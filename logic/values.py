@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Mapping
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from . import limits
-from .errors import CircuitError, listing, located
+from .errors import CircuitError, counted, listing, located
 from .ports import Ports
 from .rows import to_bits
 
@@ -80,3 +81,23 @@ def assign(inputs: Ports, values: Mapping[str, Value], *, complete: bool) -> dic
                 bits = to_bits([parse_whole(text, len(places))], len(places))[0]
                 assigned.update(zip(places, bits.astype(np.float64).tolist(), strict=True))
     return assigned
+
+
+def as_rows(rows: ArrayLike, inputs: Ports) -> NDArray:
+    """Return one row or many as an array, checking its shape."""
+
+    def mistake(fault: str) -> CircuitError:
+        wanted = f"{counted(len(inputs), 'number')} ({listing(inputs.ranges())})"
+        return CircuitError(f"the rows {fault}; each needs {wanted}")
+
+    try:
+        array = np.asarray(rows)
+    except ValueError:
+        raise mistake("differ in length") from None
+    if array.shape == (0,) and inputs:
+        array = array.reshape(0, len(inputs))
+    if array.dtype.kind not in "biuf":
+        raise mistake(f"hold {array.dtype} values")
+    if array.ndim not in (1, 2) or array.shape[-1] != len(inputs):
+        raise mistake(f"have shape {array.shape}")
+    return array

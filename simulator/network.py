@@ -10,10 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..composer import Circuit
 from ..logic import CircuitError, Table, TruthTable, limits
-from ..logic.errors import counted, listing
 from ..logic.rows import Bits, Rows, has_row_of_bits, narrowed
 from ..logic.tiles import Tiles, pack, spans, unpack
-from ..logic.values import Value, assign
+from ..logic.values import Value, as_rows, assign
 from . import bitwise, reference
 from .ands import Ands, as_ands
 from .costs import Backend, Costs, quickest
@@ -57,7 +56,7 @@ class Network:
 
     @cached_property
     def hidden(self) -> list[str]:
-        return [self.names[signal] for signal in self._hidden_signals]
+        return [self.names[signal] for signal in self.hidden_signals]
 
     @cached_property
     def proof(self) -> Proof:
@@ -96,7 +95,7 @@ class Network:
         total: int = 0,
     ) -> Bits:
         """Read the results as bits: 1 where z ≥ 0. The rows may be a part of a job of `total`."""
-        given = self._as_rows(rows)
+        given = as_rows(rows, self.inputs)
         if given.ndim == 2 and len(given) >= _FEWEST_PACKED:
             total, bits = max(total, len(given)), narrowed(given)
             if bits.dtype == np.uint8 and self._goes_bitwise(total, neurons):
@@ -178,7 +177,7 @@ class Network:
         if isinstance(rows, Mapping):
             values = assign(self.inputs, rows, complete=True)
             rows = [values[position] for position in range(len(values))]
-        array = narrowed(np.atleast_2d(self._as_rows(rows)))
+        array = narrowed(np.atleast_2d(as_rows(rows, self.inputs)))
         array = array.copy() if array.flags.writeable else array  # the table reads it later
         return tabulate(self, array, neurons, analog, buses, argmax, outputs)
 
@@ -198,7 +197,7 @@ class Network:
         return count >= _FEWEST_PACKED and saved > setup and self.is_proved(neurons)
 
     @cached_property
-    def _hidden_signals(self) -> NDArray[np.intp]:
+    def hidden_signals(self) -> NDArray[np.intp]:
         return np.setdiff1d(np.arange(len(self.inputs), len(self.names)), self.output_signals)
 
     @cached_property
@@ -213,30 +212,13 @@ class Network:
     def signals(self, neurons: bool) -> NDArray[np.intp]:
         """Return the signal behind each column of the results."""
         return (
-            np.append(self._hidden_signals, self.output_signals) if neurons else self.output_signals
+            np.append(self.hidden_signals, self.output_signals) if neurons else self.output_signals
         )
-
-    def _as_rows(self, rows: ArrayLike) -> NDArray:
-        try:
-            array = np.asarray(rows)
-        except ValueError:
-            raise self._bad_rows("differ in length") from None
-        if array.shape == (0,) and self.inputs:
-            array = array.reshape(0, len(self.inputs))
-        if array.dtype.kind not in "biuf":
-            raise self._bad_rows(f"hold {array.dtype} values")
-        if array.ndim not in (1, 2) or array.shape[-1] != len(self.inputs):
-            raise self._bad_rows(f"have shape {array.shape}")
-        return array
-
-    def _bad_rows(self, fault: str) -> CircuitError:
-        wanted = f"{counted(len(self.inputs), 'number')} ({listing(self.inputs.ranges())})"
-        return CircuitError(f"the rows {fault}; each needs {wanted}")
 
     def _evaluate(
         self, rows: ArrayLike, neurons: bool, backend: Backend | None, sums: bool
     ) -> NDArray:
-        given = self._as_rows(rows)
+        given = as_rows(rows, self.inputs)
         array, single = np.atleast_2d(given), given.dtype == np.float32
         if (backend := _checked(backend) or self.backend_for(len(array))) == "numba":
             from .kernel import Plan
@@ -246,7 +228,7 @@ class Network:
         dtype = np.dtype(np.float32 if single and self._in_float32(array) else np.float64)
         if (key := (backend, neurons, dtype, sums)) not in self._plans:
             self._plans[key] = Plan(self.wiring, self.signals(neurons), dtype, sums)
-        width = len(self.output_signals) + (len(self._hidden_signals) if neurons else 0)
+        width = len(self.output_signals) + (len(self.hidden_signals) if neurons else 0)
         # A z too large or too small for float32 must keep its sign.
         out = np.empty((len(array), width), dtype if sums or not single else np.float32)
         if len(array):

@@ -19,7 +19,7 @@ from ..logic.errors import counted
 from ..logic.rows import Bits, Rows
 from ..simulator import Network
 from .formulas import counter, formula
-from .population import hidden_bits, hidden_signals, weighted_sums
+from .population import hidden_bits, weighted_sums
 from .runs import Runs
 
 CLEAN = 0.25  # a gate is always nearer than this to 0 or 1, and so nearer to a bit than to a half
@@ -74,7 +74,7 @@ class Census(NamedTuple):
 
 def census(network: Network, each: Runs, rows: Bits, hand_set: Network) -> Census:
     """Sort the solved runs of a network by what their neurons do on `rows`."""
-    hidden = hidden_signals(network)
+    hidden = network.hidden_signals
     signals, solved = np.append(hidden, network.output_signals), each.parameters[each.solved]
     own = set(_fingerprints(hidden_bits(hand_set, rows)).tolist()) - {0}
     groups: defaultdict[frozenset[int], list[int]] = defaultdict(list)
@@ -123,7 +123,7 @@ class _Namer:
 
     def describe(self, run: int) -> tuple[list[str], str]:
         """Return the gates of a run's hidden neurons, and a name for its whole circuit."""
-        inputs, hidden = self.network.inputs, hidden_signals(self.network)
+        inputs, hidden = self.network.inputs, self.network.hidden_signals
         signals = np.append(hidden, self.network.output_signals)
         bits = self._bits(run, self.rows, signals)
         prints = _fingerprints(bits[: len(hidden)]).tolist()

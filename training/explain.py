@@ -21,7 +21,6 @@ from .examples import cares
 from .explanation import Explanation, Reading
 from .formulas import formula, gate_formula
 from .matching import match
-from .population import hidden_signals
 
 _WIDEST = 16  # inputs whose rows are all tried
 _SAMPLES = range(64, 4096)  # the least rows and the most, where not all are tried
@@ -110,7 +109,7 @@ def _rows(width: int, signals: int, sample: int | None, seed: int) -> Bits:
 def _every_z(circuit: Circuit, network: Network, rows: Bits) -> NDArray:
     """Return shape (signals, rows), for the inputs and then the neurons."""
     z = np.empty((len(circuit.inputs) + circuit.neuron_count, len(rows)))
-    z[np.append(hidden_signals(network), network.output_signals)] = network.z(rows, True).T
+    z[np.append(network.hidden_signals, network.output_signals)] = network.z(rows, True).T
     z[: len(circuit.inputs)] = np.where(rows.T, np.inf, -np.inf)
     return z
 

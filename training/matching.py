@@ -12,7 +12,7 @@ from ..logic.ports import match_ports
 from ..logic.rows import Bits
 from ..simulator import Network
 from ..simulator.wiring import Wiring
-from .population import hidden_bits, hidden_signals, size, weighted_sums
+from .population import hidden_bits, size, weighted_sums
 from .settings import INIT_SCALES, Settings
 
 _TRIALS = range(20, 1000)  # the least untrained networks, and the most
@@ -42,7 +42,7 @@ def match(network: Network, reference: Circuit, rows: Bits, seed: int) -> Matchi
     """Give each gate a neuron of its own, so that they agree on as many rows as can be."""
     with located(f"reference {reference.name}"):
         order = np.argsort(match_ports(network.inputs, reference.inputs, "inputs"))
-    theirs, wiring, signals = Network(reference), network.wiring, hidden_signals(network)
+    theirs, wiring, signals = Network(reference), network.wiring, network.hidden_signals
     if not theirs.hidden:
         raise CircuitError(f"{reference.name} has no hidden gates to match; remove --against")
     pairs = len(theirs.hidden) * len(signals)

@@ -53,13 +53,6 @@ def evaluator(
     return run
 
 
-def hidden_signals(network: Network) -> NDArray[np.intp]:
-    """Return the signal of each name in `network.hidden`."""
-    wiring = network.wiring
-    neurons = wiring.inputs + np.arange(len(wiring.biases))
-    return neurons[~np.isin(neurons, network.output_signals)]
-
-
 def hidden_bits(network: Network, rows: NDArray) -> NDArray[np.bool_]:
     """Return shape (hidden neurons, rows), with the network's own weights."""
     return network.z(rows, neurons=True).T[: len(network.hidden)] >= 0
