@@ -30,7 +30,9 @@ MOST_WIRES = 20_000
 MOST_PORTS = 256  # inputs, and likewise outputs
 MOST_ROWS = 1024  # a longer table is sampled
 
-_SCRIPTS = ["model", "dom", "layout", "diagram", "controls", "table", "surface", "main"]
+# They are joined into one script, so each may use the names of those before it.
+_SCRIPTS = "model dom layout paths zoom diagram controls table square surface main"
+_STYLES = {"page": "page diagram table screens", "report": "report"}
 
 
 def page(
@@ -57,7 +59,7 @@ def page(
         "ramp": colours.RAMP,
         "file": _file(circuit),
     }
-    script = '"use strict";\n' + "\n".join(source(f"{name}.js") for name in _SCRIPTS)
+    script = '"use strict";\n' + _joined(_SCRIPTS, "js")
     return document(
         "page",
         script,
@@ -74,10 +76,6 @@ def save_page(circuit: Circuit, path: FilePath, **options: Any) -> None:
         stream.write(text.encode())
 
 
-def source(name: str) -> str:
-    return (Path(__file__).parent / "web" / name).read_text("utf-8")
-
-
 def document(name: str, script: str = "", **fields: str) -> str:
     """Fill in web/NAME.html, under a policy that lets only `script` run and nothing be fetched."""
     names = ["INK", "GREY", "POSITIVE", "NEGATIVE", "ZERO", "WRONG"]
@@ -87,10 +85,15 @@ def document(name: str, script: str = "", **fields: str) -> str:
         f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
-    style = f":root {{ {palette} }}\n{source(f'{name}.css')}"
-    return Template(source(f"{name}.html")).substitute(
+    style = f":root {{ {palette} }}\n" + _joined(_STYLES[name], "css")
+    return Template(_joined(name, "html")).substitute(
         fields, policy=policy, style=style, script=script
     )
+
+
+def _joined(names: str, suffix: str) -> str:
+    folder = Path(__file__).parent / "web"
+    return "\n".join((folder / f"{name}.{suffix}").read_text("utf-8") for name in names.split())
 
 
 def _check_size(circuit: Circuit) -> None:

@@ -162,6 +162,18 @@ def test_the_keyboard_is_enough(visit):
     ] == []
 
 
+def test_a_finger_drags_a_weight_and_does_not_scroll(visit):
+    tab = visit("xnor", width=375)
+    box = tab.locator(".tag:has-text('bias −30')").bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    session = tab.context.new_cdp_session(tab)
+    for kind, up in ("Start", 0), ("Move", 30), ("Move", 60), ("Move", 100), ("End", None):
+        touches = [] if up is None else [{"x": x, "y": y - up}]
+        session.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches})
+    assert settled(tab).get_by_label("Bias of a1, as a number").input_value() == "0"
+    assert tab.evaluate("scrollY") == 0
+
+
 def test_numbers_can_be_typed_a_key_at_a_time(visit):
     tab = visit("xnor", scale=0)
     tab.get_by_label("Bias of h, as a number").clear()

@@ -3,16 +3,30 @@
 const LARGEST_TYPED = 1e30;
 
 /** Add a slider with a number field to `parent`. Return a function that shows a value in both. */
-function addControl(parent, caption, label, onInput, [least, most] = [-LARGEST_TYPED, LARGEST_TYPED]) {
+function addControl(
+  parent,
+  caption,
+  label,
+  onInput,
+  [least, most] = [-LARGEST_TYPED, LARGEST_TYPED],
+) {
   const slider = html("input", { type: "range", "aria-label": label });
-  const field = html("input", { type: "number", step: "any", "aria-label": `${label}, as a number` });
+  const field = html("input", {
+    type: "number",
+    step: "any",
+    "aria-label": `${label}, as a number`,
+  });
   parent.append(html("div", { class: "control" }, caption, slider, field));
   let [shown, typed] = [null, null];
   slider.oninput = () => onInput(slider.valueAsNumber);
   field.oninput = () => {
-    if (Number.isFinite(field.valueAsNumber)) onInput((typed = clamp(field.valueAsNumber, least, most)));
+    if (Number.isFinite(field.valueAsNumber))
+      onInput((typed = clamp(field.valueAsNumber, least, most)));
   };
-  field.onblur = () => ((shown = typed = null), model.onChange("view"));
+  field.onblur = () => {
+    shown = typed = null;
+    model.onChange("view");
+  };
 
   return (value, low, high, step) => {
     if (shown === (shown = [value, low, high].join())) return;
@@ -21,26 +35,44 @@ function addControl(parent, caption, label, onInput, [least, most] = [-LARGEST_T
     set(slider, "step", step);
     set(slider, "class", parent.id === "weight-list" ? signOf(value) : "");
     slider.value = value;
-    if (value !== typed) (field.value = Number(value.toPrecision(3 + (Math.abs(value) >= 0.1)))), (typed = null);
+    if (value === typed) return; // rewriting it would get in the way of the typing
+    field.value = Number(value.toPrecision(Math.abs(value) < 0.1 ? 3 : 4));
+    typed = null;
   };
 }
 
 function makeControls() {
-  const showScale = addControl(byId("scale"), html("b", {}, "Weight scale"), "Scale", (c) => model.setScale(c));
+  const showScale = addControl(byId("scale"), html("b", {}, "Weight scale"), "Scale", (c) =>
+    model.setScale(c),
+  );
 
   const inputs = range(inputCount).map((input) => {
     const name = data.names[input];
     const button = html("button", { title: name, "aria-label": `Flip ${name}` }, name);
     button.onclick = () => model.flip(input);
-    return addControl(byId("input-list"), button, `Input ${name}`, (x) => model.setInput(input, x), [0, 1]);
+    return addControl(
+      byId("input-list"),
+      button,
+      `Input ${name}`,
+      (x) => model.setInput(input, x),
+      [0, 1],
+    );
   });
 
   const menu = byId("chosen");
-  menu.append(...range(neuronCount).map((neuron) => option(data.names[inputCount + neuron], neuron)));
+  menu.append(
+    ...range(neuronCount).map((neuron) => option(data.names[inputCount + neuron], neuron)),
+  );
   menu.onchange = () => model.choose(Number(menu.value));
   byId("neuron").hidden = !neuronCount;
   const onCurve = (z) => [5 * z, 40 - 40 * sigmoid(z)];
-  set(byId("curve"), "d", `M${range(41, -20).map((z) => onCurve(z / 2)).join(" ")}`);
+  set(
+    byId("curve"),
+    "d",
+    `M${range(41, -20)
+      .map((z) => onCurve(z / 2))
+      .join(" ")}`,
+  );
 
   let [chosen, weights] = [null, []];
   function listWeights() {
@@ -49,9 +81,14 @@ function makeControls() {
     weights = parametersOf(chosen).map((parameter) => {
       const [source, name] = [data.names[sources[parameter]], data.names[inputCount + chosen]];
       const isBias = parameter === biasOf(chosen);
-      const caption = isBias ? html("i", {}, "bias") : html("span", { title: source }, `× ${shortened(source, 12)}`);
+      const caption = isBias
+        ? html("i", {}, "bias")
+        : html("span", { title: source }, `× ${shortened(source, 12)}`);
       const label = isBias ? `Bias of ${name}` : `Weight from ${source} to ${name}`;
-      return [parameter, addControl(byId("weight-list"), caption, label, (w) => model.setParameter(parameter, w))];
+      return [
+        parameter,
+        addControl(byId("weight-list"), caption, label, (w) => model.setParameter(parameter, w)),
+      ];
     });
   }
 

@@ -2,41 +2,18 @@
 
 const MOST_WIRES = 500; // more are a blur, and slow to paint
 const MOST_TAGGED_WIRES = 16; // with more, only the chosen neuron's weights are written
-const LEAST_FIRST_ZOOM = 0.5;
-const LEAST_READABLE_ZOOM = 0.3;
 
 function makeDiagram() {
-  const { columns, routes, wires, outputs, top, width, height } = layOut();
-  const [root, viewport] = [byId("diagram"), byId("viewport")];
+  const root = byId("diagram");
   const halo = byId("wires").appendChild(svg("path", { class: "halo" }));
   const [laneLayer, wireLayer] = [0, 1].map(() => byId("wires").appendChild(svg("g")));
   const [unitLayer, tagLayer] = [svg("g"), svg("g", { "aria-hidden": true })];
   byId("units").append(unitLayer, tagLayer);
-  const sizes = data.parameters.slice(0, wireCount).map(Math.abs).sort((a, b) => a - b);
+  const sizes = data.parameters
+    .slice(0, wireCount)
+    .map(Math.abs)
+    .sort((a, b) => a - b);
   const usualWeight = sizes[Math.floor(0.9 * wireCount)] || 1;
-
-  const exit = (unit) => [unit.x + (unit.kind === "lane" ? unit.half : RADIUS), unit.y];
-  const entry = (unit) => [unit.x - (unit.kind === "neuron" ? RADIUS : unit.half), unit.y];
-  const bend = (from, to) => {
-    const middle = (from.x + from.half + to.x - to.half) / 2;
-    return `C${middle},${from.y} ${middle},${to.y} ${entry(to)}`;
-  };
-  /** Return a point on a wire, which runs straight from the edge of one column to its neuron. */
-  const along = (wire, share) => {
-    const [from, to] = wires[wire];
-    const [x, y] = [from.x + from.half, from.y];
-    const length = Math.hypot(to.x - x, to.y - y);
-    const steep = Math.abs(to.y - y) > to.x - x; // aimed at the centre, it would cross the name
-    const end = steep ? entry(to) : [to.x - (RADIUS * (to.x - x)) / length, to.y - (RADIUS * (to.y - y)) / length];
-    return [x + share * (end[0] - x), y + share * (end[1] - y)];
-  };
-
-  const pathOf = (wire) => `M${exit(wires[wire][0])}L${along(wire, 0)}L${along(wire, 1)}`;
-  const lanesOf = (signal, level = Infinity) => {
-    const route = routes[signal].filter((unit) => unit.level < level);
-    const steps = route.slice(1).map((lane, k) => `${bend(route[k], lane)}L${exit(lane)}`);
-    return steps.length ? `M${exit(route[0])}${steps.join("")}` : "";
-  };
 
   /** Light the wires into and out of a signal, so that the eye can follow them. */
   function trace(signal) {
@@ -48,7 +25,8 @@ function makeDiagram() {
 
   // Lanes and outputs
   const plainLines = [];
-  const addLine = (signal, d) => plainLines.push([signal, laneLayer.appendChild(svg("path", { class: "line", d }))]);
+  const addLine = (signal, d) =>
+    plainLines.push([signal, laneLayer.appendChild(svg("path", { class: "line", d }))]);
   const taps = new Set(wires.map(([from]) => from));
   routes.forEach((route, signal) => {
     const dots = route.slice(1).filter((lane) => taps.has(lane));
@@ -68,8 +46,20 @@ function makeDiagram() {
       : svg("circle", { class: "body", r: RADIUS });
     const name = svg("text", { class: "name", y: isInput ? -26 : -RADIUS - 10 }, unit.name);
     const [value, gate] = [svg("text"), svg("text", { class: "gate", y: 8 })];
-    const attributes = { role: isInput ? "switch" : "button", tabindex: signal ? -1 : 0, "data-signal": signal };
-    const group = svg("g", attributes, svg("title", {}, data.names[signal]), body, name, value, gate);
+    const attributes = {
+      role: isInput ? "switch" : "button",
+      tabindex: signal ? -1 : 0,
+      "data-signal": signal,
+    };
+    const group = svg(
+      "g",
+      attributes,
+      svg("title", {}, data.names[signal]),
+      body,
+      name,
+      value,
+      gate,
+    );
     set(group, "transform", `translate(${unit.x} ${unit.y})`);
     unit.element = unitLayer.appendChild(group);
     const press = () => (isInput ? model.flip(signal) : model.choose(signal - inputCount));
@@ -86,7 +76,12 @@ function makeDiagram() {
 
   /** Move the focus to the nearest unit in an arrow key's direction. */
   function step(unit, key) {
-    const direction = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[key];
+    const direction = {
+      ArrowLeft: [-1, 0],
+      ArrowRight: [1, 0],
+      ArrowUp: [0, -1],
+      ArrowDown: [0, 1],
+    }[key];
     if (!direction) return false;
     const [next] = (columns[unit.level + direction[0]] ?? [])
       .filter((other) => other.element && (direction[0] || (other.y - unit.y) * direction[1] > 0))
@@ -100,7 +95,9 @@ function makeDiagram() {
     trace(Number(target.dataset.signal));
   });
   root.addEventListener("focusout", () => set(halo, "d", ""));
-  byId("chosen").addEventListener("change", ({ target }) => reveal(inputCount + Number(target.value)));
+  byId("chosen").addEventListener("change", ({ target }) =>
+    reveal(inputCount + Number(target.value)),
+  );
 
   // Wires and tags, which depend on the chosen neuron
   const strongest = new Set(
@@ -120,7 +117,7 @@ function makeDiagram() {
   function drawWires() {
     const wanted = new Set([...strongest, ...wiresInto(chosen)]);
     for (const [wire, group] of drawn) {
-      if (!wanted.has(wire)) drawn.delete(wire), group.remove();
+      if (!wanted.has(wire) && drawn.delete(wire)) group.remove();
     }
     for (const wire of wanted) {
       if (drawn.has(wire)) continue;
@@ -133,7 +130,8 @@ function makeDiagram() {
     const neurons = wireCount <= MOST_TAGGED_WIRES ? range(neuronCount) : [chosen];
     const shares = neurons.length > 1 ? [0.25, 0.68, 0.45] : [0.6, 0.35, 0.8];
     const spots = [];
-    const isFree = ([x, y]) => spots.every((spot) => Math.abs(spot.x - x) > spot.half + 23 || Math.abs(spot.y - y) > 20);
+    const isFree = ([x, y]) =>
+      spots.every((spot) => Math.abs(spot.x - x) > spot.half + 23 || Math.abs(spot.y - y) > 20);
     for (const neuron of neurons) {
       const [{ x, y }] = routes[inputCount + neuron];
       spots.push({ parameter: biasOf(neuron), x, y: y + RADIUS + 12, prefix: "bias ", half: 33 });
@@ -144,11 +142,17 @@ function makeDiagram() {
     }
     tags = spots.map(({ parameter, x, y, prefix, half }) => {
       const box = svg("rect", { x: x - half, y: y - 9, width: 2 * half, height: 18, rx: 9 });
-      return { parameter, prefix, group: svg("g", { "data-parameter": parameter }, box, svg("text", { x, y })) };
+      return {
+        parameter,
+        prefix,
+        group: svg("g", { "data-parameter": parameter }, box, svg("text", { x, y })),
+      };
     });
     tagLayer.replaceChildren(...tags.map(({ group }) => group));
   }
 
+  // A finger on a tag must not scroll, and `touch-action` has no effect inside an SVG.
+  tagLayer.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
   draggable(root, (down) => {
     const handle = down.target.closest("[data-parameter]");
     if (!handle) return null;
@@ -161,42 +165,9 @@ function makeDiagram() {
     };
   });
 
-  // Zoom
-  let zoom = 1;
-  let byHand = false;
-  const fitting = () => Math.min(2, (viewport.offsetWidth - 2) / width, (viewport.offsetHeight - 2) / height);
-  function setZoom(factor) {
-    const [x, y] = [viewport.scrollLeft + viewport.clientWidth / 2, viewport.scrollTop + viewport.clientHeight / 2];
-    const ratio = factor / zoom;
-    zoom = factor;
-    Object.assign(root.style, { width: `${width * zoom}px`, height: `${height * zoom}px` });
-    root.classList.toggle("far", zoom < LEAST_READABLE_ZOOM);
-    queueMicrotask(look);
-    viewport.scrollTo(x * ratio - viewport.clientWidth / 2, y * ratio - viewport.clientHeight / 2);
-  }
-  let isInSight = () => true;
-  function look() {
-    const [left, upper] = [viewport.scrollLeft / zoom - 40, viewport.scrollTop / zoom + top - 40];
-    const [right, lower] = [left + viewport.clientWidth / zoom + 80, upper + viewport.clientHeight / zoom + 80];
-    const meets = (a, b, low, high) => Math.max(a, b) > low && Math.min(a, b) < high;
-    isInSight = (from, to = from) => meets(from.x, to.x, left, right) && meets(from.y, to.y, upper, lower);
+  const { reveal, isInSight } = makeZoom(() => {
     units.forEach(({ group }, signal) => set(group, "data-away", !isInSight(routes[signal][0])));
-  }
-  viewport.onscroll = look;
-  function reveal(signal) {
-    const [{ x, y }] = routes[signal];
-    viewport.scrollTo(x * zoom - viewport.clientWidth / 2, (y - top) * zoom - viewport.clientHeight / 2);
-  }
-  const zoomButton = (id, factor) => (byId(id).onclick = () => ((byHand = true), setZoom(factor())));
-  zoomButton("zoom-in", () => Math.min(zoom * 1.4, 3));
-  zoomButton("zoom-out", () => Math.max(zoom / 1.4, fitting() / 2));
-  zoomButton("zoom-fit", fitting);
-  for (const layer of root.children) set(layer, "viewBox", `0 ${top} ${width} ${height}`);
-  new ResizeObserver(() => {
-    if (byHand) return;
-    setZoom(Math.max(fitting(), LEAST_FIRST_ZOOM));
-    if (inputCount) reveal(inputCount >> 1);
-  }).observe(viewport, { box: "border-box" });
+  });
 
   const isCrowded = strongest.size < wireCount;
   if (isCrowded) {
@@ -231,9 +202,15 @@ function makeDiagram() {
       if (hurry && !isInSight(routes[signal][0])) return;
       const [neuron, activation] = [signal - inputCount, now.values[signal]];
       const text = neuron < 0 ? number(activation, 2) : activation.toFixed(2);
-      const kind = data.gates[neuron] && scale > 0 && model.isGiven(neuron, scale) ? data.gates[neuron] : "";
+      const kind =
+        data.gates[neuron] && scale > 0 && model.isGiven(neuron, scale) ? data.gates[neuron] : "";
       set(group, "class", neuron === chosen ? "unit chosen" : "unit");
-      if (!hurry) set(group, "aria-label", neuron < 0 ? data.names[signal] : `${data.names[signal]} ${kind}: ${text}`);
+      if (!hurry)
+        set(
+          group,
+          "aria-label",
+          neuron < 0 ? data.names[signal] : `${data.names[signal]} ${kind}: ${text}`,
+        );
       if (neuron < 0) set(group, "aria-checked", Boolean(now.bit(signal)));
       set(body, "fill", shade(activation).fill);
       set(value, "y", kind ? -4 : 0);
@@ -243,7 +220,10 @@ function makeDiagram() {
     });
     readouts.forEach((text, output) => {
       set(text.parentNode, "class", verdicts[output] ? "output wrong" : "output");
-      write(text, `${outputs[output][1].name} = ${now.bit(data.drivers[output])}${verdicts[output] ? " ✗" : ""}`);
+      write(
+        text,
+        `${outputs[output][1].name} = ${now.bit(data.drivers[output])}${verdicts[output] ? " ✗" : ""}`,
+      );
     });
   };
 }

@@ -29,7 +29,8 @@ function style(element, name, value) {
 }
 
 function write(element, text) {
-  if (isNew(element, "text", text)) (element.firstChild ?? element.appendChild(new Text())).data = text;
+  if (isNew(element, "text", text))
+    (element.firstChild ?? element.appendChild(new Text())).data = text;
 }
 
 const option = (text, value) => html("option", { value }, text);
@@ -39,7 +40,9 @@ const rounded = (value, step) => Number((Math.round(value / step) * step).toPrec
 
 function number(value, digits = 3) {
   const size = Math.abs(value);
-  const near = Number(size >= 10 ** digits && size < 1e6 ? value.toFixed() : value.toPrecision(digits));
+  const near = Number(
+    size >= 10 ** digits && size < 1e6 ? value.toFixed() : value.toPrecision(digits),
+  );
   const plain = size === 0 || (size >= 1e-3 && size < 1e6);
   return (plain ? String(near) : value.toExponential(digits - 2)).replaceAll("-", "−");
 }
@@ -55,7 +58,9 @@ function shortened(name, most = 20) {
 const shades = range(101).map((step) => {
   const place = (step / 100) * (data.ramp.length - 1);
   const below = Math.min(Math.floor(place), data.ramp.length - 2);
-  const [from, to] = data.ramp.slice(below).map((hex) => hex.match(/\w\w/g).map((h) => parseInt(h, 16)));
+  const [from, to] = data.ramp
+    .slice(below)
+    .map((hex) => hex.match(/\w\w/g).map((h) => parseInt(h, 16)));
   const rgb = from.map((part, index) => Math.round(part + (to[index] - part) * (place - below)));
   const dark = 0.3 * rgb[0] + 0.59 * rgb[1] + 0.11 * rgb[2] < 110;
   const [pixel] = new Uint32Array(Uint8Array.of(...rgb, 255).buffer);

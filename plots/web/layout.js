@@ -5,6 +5,9 @@ const RADIUS = 21;
 const HEIGHTS = { input: 72, neuron: 92, lane: 16, output: 34 };
 const SWEEPS = 12;
 
+// `wires` and `outputs` have, for each, the units at its two ends.
+const { columns, routes, wires, outputs, extent } = layOut();
+
 function layOut() {
   const levels = [...Array(inputCount).fill(0), ...data.levels];
   const last = Math.max(0, ...levels) + 1;
@@ -29,18 +32,20 @@ function layOut() {
   const wires = readers.map((neuron, wire) => join(sources[wire], routes[inputCount + neuron][0]));
   const outputs = data.outputs.map((name, k) => join(data.drivers[k], add("output", last, name)));
 
+  // Sweep to and fro, drawing each unit level with its neighbours. Ports keep their order.
   columns.forEach(stack);
   for (let sweep = 0; sweep <= SWEEPS; sweep++) {
     for (const column of sweep % 2 ? [...columns].reverse() : columns) {
       for (const unit of column) {
-        const near = sweep === SWEEPS && unit.kind !== "lane" ? [...unit.before, ...unit.after] : sweep % 2 ? unit.after : unit.before;
+        let near = sweep % 2 ? unit.after : unit.before;
+        if (sweep === SWEEPS && unit.kind !== "lane") near = [...unit.before, ...unit.after];
         if (near.length) unit.y = near.reduce((sum, other) => sum + other.y, 0) / near.length;
       }
       if (column !== columns[0] && column !== columns[last]) column.sort((a, b) => a.y - b.y);
       stack(column);
     }
   }
-  return { columns, routes, wires, outputs, ...spread(columns) };
+  return { columns, routes, wires, outputs, extent: spread(columns) };
 }
 
 /** Move a column's units as little as will keep them in order and apart. */
@@ -83,7 +88,8 @@ function spread(columns) {
     }
     const isOutput = column === columns.at(-1);
     if (column !== columns[0]) right += clamp(rise * 0.4, isOutput ? 16 : 100, 280);
-    for (const unit of column) Object.assign(unit, isOutput ? { x: right, half: 0 } : { x: right + half, half });
+    for (const unit of column)
+      Object.assign(unit, isOutput ? { x: right, half: 0 } : { x: right + half, half });
     right += isOutput ? widest + 62 : 2 * half;
   }
   return { top, width: right, height: bottom - top };

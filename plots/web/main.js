@@ -39,7 +39,11 @@ function frame(time) {
     show(true);
   } else if (time > lastChange + STILL) {
     for (const owner of [table, surface]) work(owner, STILL_WORK);
-    if (!jobs.size) return show(false), setBusy(false);
+    if (!jobs.size) {
+      show(false);
+      setBusy(false);
+      return;
+    }
   }
   requestAnimationFrame(frame);
 }

@@ -71,7 +71,7 @@ const model = {
 
   setParameter(index, value) {
     this.parameters[index] = value;
-    this.unscaled[index] = value / (this.scale || 1);
+    this.unscaled[index] = clamp(value / (this.scale || 1), -1e60, 1e60); // finite at any scale
     this.onChange("weights");
   },
 

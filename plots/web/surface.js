@@ -1,18 +1,14 @@
 // One signal over two inputs, with the others as they are set. Over a lone input, it is a curve.
 
-const SIDE = 260; // the canvas's own units
-const [NEAR, FAR] = [30, SIDE - 14]; // where 0 and 1 lie across it
 const FINEST = 96; // cells each way
+const CORNERS = range(4).map((row) => [row >> 1, row & 1]);
 const MOST_PAIRS = 300; // of inputs, that are tried as the first axes
 const FIRST_WORK = 3e5; // the products that a first, coarse picture may cost
-
-const at = (x, y) => [NEAR + (FAR - NEAR) * x, SIDE - NEAR - (FAR - NEAR) * y];
 
 class Surface {
   pass = new Pass();
   canvas = byId("canvas");
   image = html("canvas");
-  colours = { ink: colour("ink"), grey: colour("grey"), wrong: colour("wrong") };
   grid = null;
 
   constructor(table) {
@@ -21,12 +17,16 @@ class Surface {
     const [shown, across, up] = ["shown", "across", "up"].map(byId);
     const outputs = data.outputs.map((name, k) => option(name, `output ${k}`));
     const neurons = range(neuronCount, inputCount).map((s) => option(data.names[s], `signal ${s}`));
-    shown.append(html("optgroup", { label: "Outputs" }, ...outputs), html("optgroup", { label: "Neurons" }, ...neurons));
+    shown.append(
+      html("optgroup", { label: "Outputs" }, ...outputs),
+      html("optgroup", { label: "Neurons" }, ...neurons),
+    );
     this.isAbsent = byId("surface").hidden = !inputCount || !shown.options.length;
     byId("y-axis").hidden = this.isCurve;
     if (this.isAbsent) return;
 
-    for (const menu of [across, up]) menu.append(...range(inputCount).map((i) => option(data.names[i], i)));
+    for (const menu of [across, up])
+      menu.append(...range(inputCount).map((i) => option(data.names[i], i)));
     const { output, axes } = this.mostTelling();
     if (outputs.length) shown.value = `output ${output}`;
     [across.value, up.value] = this.axes = axes;
@@ -41,27 +41,37 @@ class Surface {
     shown.onchange = () => (this.readMenus(), model.onChange("view"));
     draggable(this.canvas, (down) => (this.point(down), (move) => this.point(move)));
     new ResizeObserver(() => {
-      this.canvas.width = this.canvas.height = Math.round(this.canvas.clientWidth * devicePixelRatio);
+      this.canvas.width = this.canvas.height = Math.round(
+        this.canvas.clientWidth * devicePixelRatio,
+      );
       this.draw();
     }).observe(this.canvas);
 
     const line = this.isCurve ? "" : "The line is the decision boundary. ";
-    write(byId("surface-note"), `${line}Drag the ring to set ${inputCount > 2 ? "two " : "the "}input${line ? "s" : ""}.`);
+    write(
+      byId("surface-note"),
+      `${line}Drag the ring to set ${inputCount > 2 ? "two " : "the "}input${line ? "s" : ""}.`,
+    );
   }
 
   /** Return the output, and the inputs, for which the most sides of the square are crossed. */
   mostTelling() {
     let best = { output: 0, axes: range(Math.min(inputCount, 2)), crossed: 0 };
-    const pairs = range(inputCount).flatMap((x) => range(inputCount - x - 1, x + 1).map((y) => [x, y]));
+    const pairs = range(inputCount).flatMap((x) =>
+      range(inputCount - x - 1, x + 1).map((y) => [x, y]),
+    );
     for (const axes of pairs.slice(0, MOST_PAIRS)) {
       this.axes = axes;
       this.pass.values.set(data.row);
-      const bits = [[0, 0], [0, 1], [1, 1], [1, 0]].map(([x, y]) => {
-        this.run(x, y, Pass.all, model.given);
-        return data.drivers.map((signal) => this.pass.bit(signal));
-      });
+      const bits = [0, 1, 3, 2]
+        .map((k) => CORNERS[k])
+        .map(([x, y]) => {
+          this.run(x, y, Pass.all, model.given);
+          return data.drivers.map((signal) => this.pass.bit(signal));
+        });
       data.drivers.forEach((_, output) => {
-        const crossed = range(4).filter((side) => bits[side][output] !== bits.at(side - 1)[output]).length;
+        const sides = range(4).filter((side) => bits[side][output] !== bits.at(side - 1)[output]);
+        const crossed = sides.length + new Set(sides.map((side) => side % 2)).size; // both ways
         if (crossed > best.crossed) best = { output, axes, crossed };
       });
     }
@@ -74,7 +84,8 @@ class Surface {
     this.signal = kind === "output" ? data.drivers[index] : Number(index);
     const needed = new Set([this.signal]);
     for (const signal of needed) {
-      if (signal >= inputCount) wiresInto(signal - inputCount).forEach((wire) => needed.add(sources[wire]));
+      if (signal >= inputCount)
+        wiresInto(signal - inputCount).forEach((wire) => needed.add(sources[wire]));
     }
     this.cone = range(neuronCount).filter((neuron) => needed.has(inputCount + neuron));
     this.work = this.cone.reduce((sum, neuron) => sum + 12 + wiresInto(neuron).length, 40);
@@ -82,7 +93,9 @@ class Surface {
 
   point({ clientX, clientY }) {
     const { left, bottom, width } = this.canvas.getBoundingClientRect();
-    const places = [clientX - left, bottom - clientY].map((pixels) => ((pixels * SIDE) / width - NEAR) / (FAR - NEAR));
+    const places = [clientX - left, bottom - clientY].map(
+      (pixels) => ((pixels * SIDE) / width - NEAR) / (FAR - NEAR),
+    );
     this.axes.forEach((input, axis) => {
       const value = places[axis]; // the corners are the table's rows, so the edges attract
       model.setInput(input, value < 0.04 ? 0 : value > 0.96 ? 1 : rounded(value, 0.01));
@@ -127,7 +140,10 @@ class Surface {
     const { cells, values } = this.grid;
     if (this.isCurve) return;
     this.line = new Path2D();
-    for (const [from, to] of this.boundary()) this.line.moveTo(...at(...from)), this.line.lineTo(...at(...to));
+    for (const [from, to] of boundary(this.grid)) {
+      this.line.moveTo(...at(...from));
+      this.line.lineTo(...at(...to));
+    }
     if (this.image.width !== cells + 1) this.image.width = this.image.height = cells + 1;
     const pixels = new ImageData(cells + 1, cells + 1);
     const words = new Uint32Array(pixels.data.buffer);
@@ -137,74 +153,65 @@ class Surface {
 
   draw() {
     if (!this.grid) return;
-    const pen = this.canvas.getContext("2d", { alpha: false });
     const { cells, values } = this.grid;
     const [zoom, span] = [this.canvas.width / SIDE, FAR - NEAR];
-    const stroke = (path, strokeStyle, lineWidth) => Object.assign(pen, { strokeStyle, lineWidth }).stroke(path);
-    const outlined = (path, ink, width) => (stroke(path, "white", width + 2), stroke(path, ink, width));
-    const circle = (x, y, r) => new Path2D(`M${at(x, y)}m${-r},0a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0`);
-    const label = (text, [x, y], fillStyle) => Object.assign(pen, { fillStyle }).fillText(text, x, y + 1);
 
     pen.setTransform(zoom, 0, 0, -zoom, 0, zoom * SIDE); // the image's first row is the lowest
     Object.assign(pen, { fillStyle: "white" }).fillRect(0, 0, SIDE, SIDE);
     if (!this.isCurve) pen.drawImage(this.image, 0.5, 0.5, cells, cells, NEAR, NEAR, span, span);
     pen.setTransform(zoom, 0, 0, zoom, 0, 0);
-    Object.assign(pen, { font: "12px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
-    stroke(new Path2D(`M${at(0, 0)}h${span}v${-span}h${-span}z`), this.colours.grey, 1);
+    Object.assign(pen, {
+      font: "12px system-ui, sans-serif",
+      textAlign: "center",
+      textBaseline: "middle",
+    });
+    stroke(new Path2D(`M${at(0, 0)}h${span}v${-span}h${-span}z`), colours.grey, 1);
     for (const tick of [0, 0.5, 1]) {
-      label(tick, at(tick, -0.095), this.colours.grey);
-      label(tick, at(-0.095, tick), this.colours.grey);
+      label(tick, at(tick, -0.095), colours.grey);
+      label(tick, at(-0.095, tick), colours.grey);
     }
     if (this.isCurve) {
-      stroke(new Path2D(`M${at(0, 0.5)}h${span}`), this.colours.grey, 1);
-      stroke(new Path2D(`M${Array.from(values, (value, k) => at(k / cells, value)).join(" ")}`), this.colours.ink, 2);
-    } else stroke(this.line, this.colours.ink, 1.8);
+      stroke(new Path2D(`M${at(0, 0.5)}h${span}`), colours.grey, 1);
+      stroke(
+        new Path2D(`M${Array.from(values, (value, k) => at(k / cells, value)).join(" ")}`),
+        colours.ink,
+        2,
+      );
+    } else stroke(this.line, colours.ink, 1.8);
 
     const corners = this.corners();
     for (const { x, y, bit, isWrong } of corners) {
       Object.assign(pen, { fillStyle: shade(bit).fill }).fill(circle(x, y, 8));
-      outlined(circle(x, y, 9), isWrong ? this.colours.wrong : this.colours.ink, isWrong ? 2.5 : 1);
+      outlined(circle(x, y, 9), isWrong ? colours.wrong : colours.ink, isWrong ? 2.5 : 1);
       label(bit, at(x, y), shade(bit).ink);
       const [left, top] = at(Math.abs(x - 0.085), Math.abs(y - 0.085));
-      if (isWrong) outlined(new Path2D(`M${left - 5},${top - 5}l10,10m0,-10l-10,10`), this.colours.wrong, 2.5);
+      if (isWrong)
+        outlined(new Path2D(`M${left - 5},${top - 5}l10,10m0,-10l-10,10`), colours.wrong, 2.5);
     }
-    const [x, y = model.now.values[this.signal]] = this.axes.map((input) => model.now.values[input]);
-    outlined(circle(x, y, 12), this.colours.ink, 2);
+    const [x, y = model.now.values[this.signal]] = this.axes.map(
+      (input) => model.now.values[input],
+    );
+    outlined(circle(x, y, 12), colours.ink, 2);
 
-    const [name, axes] = [byId("shown").selectedOptions[0].text, this.axes.map((input) => data.names[input])];
+    const [name, axes] = [
+      byId("shown").selectedOptions[0].text,
+      this.axes.map((input) => data.names[input]),
+    ];
     const readings = corners.map(({ bit, isWrong }) => bit + (isWrong ? " (wrong)" : ""));
-    set(this.canvas, "aria-label", `${name} over ${axes.join(" and ")}. At the corners, counting up, it reads ${readings.join(", ")}.`);
+    set(
+      this.canvas,
+      "aria-label",
+      `${name} over ${axes.join(" and ")}. At the corners, counting up, it reads ${readings.join(", ")}.`,
+    );
   }
 
   corners() {
-    const places = this.isCurve ? [[0], [1]] : [[0, 0], [0, 1], [1, 0], [1, 1]];
+    const places = this.isCurve ? [[0], [1]] : CORNERS;
     return places.map(([x, y]) => {
       this.run(x, y);
       const verdicts = this.table.verdicts(this.pass);
       const isWrong = data.drivers.some((signal, k) => signal === this.signal && verdicts[k]);
       return { x, y: y ?? this.pass.values[this.signal], bit: this.pass.bit(this.signal), isWrong };
     });
-  }
-
-  /** Return the segments along which z is 0, by marching squares. */
-  boundary() {
-    const { cells, margins } = this.grid;
-    const segments = [];
-    const offsets = [0, 1, cells + 2, cells + 1, 0]; // round a cell, and back to its first corner
-    const place = (index) => [(index % (cells + 1)) / cells, Math.floor(index / (cells + 1)) / cells];
-    for (let cell = 0; cell < cells * (cells + 1); cell++) {
-      if (cell % (cells + 1) === cells) continue;
-      let start = null;
-      for (let side = 0; side < 4; side++) {
-        const from = cell + offsets[side];
-        const to = cell + offsets[side + 1];
-        if (margins[from] >= 0 === margins[to] >= 0) continue;
-        const share = margins[from] / (margins[from] - margins[to]);
-        const crossing = place(from).map((part, axis) => part + share * (place(to)[axis] - part));
-        if (start) segments.push([start, crossing]);
-        start = start ? null : crossing;
-      }
-    }
-    return segments;
   }
 }

@@ -13,7 +13,9 @@ class TruthTable {
   first = 0; // of the listed rows, the one at the top of the page
 
   constructor() {
-    const hidden = range(neuronCount, inputCount).filter((signal) => !data.drivers.includes(signal));
+    const hidden = range(neuronCount, inputCount).filter(
+      (signal) => !data.drivers.includes(signal),
+    );
     this.hidden = hidden.length <= MOST_HIDDEN_COLUMNS ? hidden : [];
     this.build();
     const turn = (rows) => () => ((this.first += rows), model.onChange("view"));
@@ -24,22 +26,37 @@ class TruthTable {
   }
 
   build() {
-    const names = [...range(inputCount), ...this.hidden].map((s) => data.names[s]).concat(data.outputs);
+    const names = [...range(inputCount), ...this.hidden]
+      .map((s) => data.names[s])
+      .concat(data.outputs);
     this.edges = new Set([inputCount, inputCount + this.hidden.length]);
     const heads = names.map((name, column) =>
-      html("th", { scope: "col", title: name, class: this.edges.has(column) ? "first" : "" }, html("span", {}, shortened(name))),
+      html(
+        "th",
+        { scope: "col", title: name, class: this.edges.has(column) ? "first" : "" },
+        html("span", {}, shortened(name)),
+      ),
     );
     this.lines = range(Math.min(PAGE_ROWS, this.rows.length)).map(() => {
       const [button, cells] = [html("button"), names.map(() => html("td"))];
-      const line = { button, cells, element: html("tr", {}, html("th", { scope: "row" }, button), ...cells) };
-      line.element.onclick = () => this.rows[line.row].forEach((bit, input) => model.setInput(input, bit));
+      const line = {
+        button,
+        cells,
+        element: html("tr", {}, html("th", { scope: "row" }, button), ...cells),
+      };
+      line.element.onclick = () =>
+        this.rows[line.row].forEach((bit, input) => model.setInput(input, bit));
       return line;
     });
     const body = html("tbody", {}, ...this.lines.map((line) => line.element));
-    fill(byId("table"), { class: names.length > 7 ? "many" : "" }, [html("thead", {}, html("tr", {}, html("td"), ...heads)), body]);
+    fill(byId("table"), { class: names.join("   ").length > 36 ? "many" : "" }, [
+      html("thead", {}, html("tr", {}, html("td"), ...heads)),
+      body,
+    ]);
     const notes = [`From 0.5 up reads as 1. ✗ differs from ${data.reference}.`];
     if (data.wanted.some((text) => text.includes("-"))) notes.push("Brackets mark don't-cares.");
-    if (this.isSample) notes.unshift(`A sample of ${count(this.rows.length)} of the 2^${inputCount} rows.`);
+    if (this.isSample)
+      notes.unshift(`A sample of ${count(this.rows.length)} of the 2^${inputCount} rows.`);
     write(byId("table-note"), notes.join(" "));
   }
 
@@ -81,11 +98,15 @@ class TruthTable {
     const { all } = this;
     const wrong = all.filter((row) => this.wrong[row]);
     const rows = `${count(all.length)} ${this.isSample ? "sampled " : ""}row${all.length > 1 ? "s" : ""}`;
-    write(byId("verdict"), wrong.length ? `✗ ${count(wrong.length)} of ${rows} wrong` : `✓ ${rows} right`);
+    write(
+      byId("verdict"),
+      wrong.length ? `✗ ${count(wrong.length)} of ${rows} wrong` : `✓ ${rows} right`,
+    );
     set(byId("verdict"), "class", wrong.length ? "wrong" : "");
 
     const listed = byId("only-wrong").checked ? wrong : all;
-    this.first = PAGE_ROWS * Math.floor(Math.max(0, Math.min(this.first, listed.length - 1)) / PAGE_ROWS);
+    this.first =
+      PAGE_ROWS * Math.floor(Math.max(0, Math.min(this.first, listed.length - 1)) / PAGE_ROWS);
     const end = Math.min(this.first + PAGE_ROWS, listed.length);
     write(byId("range"), end ? `${this.first + 1}–${end}` : "none");
     byId("earlier").disabled = this.first === 0;
@@ -104,7 +125,11 @@ class TruthTable {
     const isWrong = verdicts.includes(true);
     set(element, "class", isWrong ? "wrong" : "");
     set(element, "aria-current", isCurrent);
-    set(button, "aria-label", `Set the inputs to row ${data.rows[row]}${isWrong ? ", which is wrong" : ""}`);
+    set(
+      button,
+      "aria-label",
+      `Set the inputs to row ${data.rows[row]}${isWrong ? ", which is wrong" : ""}`,
+    );
     write(button, isWrong ? "✗" : "✓");
     this.rows[row].forEach((bit, input) => write(cells[input], String(bit)));
     [...this.hidden, ...data.drivers].forEach((signal, index) => {
@@ -112,7 +137,11 @@ class TruthTable {
       const activation = this.pass.values[signal];
       const text = activation.toFixed(2);
       write(cell, data.wanted[row][output] === "-" ? `(${text})` : text);
-      set(cell, "class", `result${this.edges.has(inputCount + index) ? " first" : ""}${verdicts[output] ? " wrong" : ""}`);
+      set(
+        cell,
+        "class",
+        `result${this.edges.has(inputCount + index) ? " first" : ""}${verdicts[output] ? " wrong" : ""}`,
+      );
       style(cell, "background", shade(activation).fill);
       style(cell, "color", shade(activation).ink);
     });
