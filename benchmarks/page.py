@@ -4,6 +4,7 @@ import asyncio
 import shutil
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from thetagate.plots.page import save_page
 
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 FLAGS.append("--disable-quic")
-MOVES = 400
+MOVES = 320
 
 CIRCUITS = {
     "sparse, 400 wires": layered(10, 20, 10, 2, 4),
@@ -63,19 +64,19 @@ async def main(path: Path) -> None:
     chromium = shutil.which("chromium") or sys.exit("This needs chromium on the PATH.")
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=chromium, args=FLAGS)
-        print("| Network | Dragging | Frames a second | Slowest frame |\n|---|---|--:|--:|")
-        for name, circuit in CIRCUITS.items():
+        print("| Network | View | " + " | ".join(HANDLES) + " |\n|---|---|--:|--:|--:|")
+        tab = await browser.new_page(viewport={"width": 1366, "height": 768})
+        for (name, circuit), view in product(CIRCUITS.items(), ["as opened", "whole"]):
             save_page(circuit, path)
-            for handle, selector in HANDLES.items():
-                tab = await browser.new_page(viewport={"width": 1366, "height": 768})
+            rates = []
+            for selector in HANDLES.values():
                 await tab.goto(path.as_uri())
-                await tab.get_by_label("Neuron to edit").select_option(
-                    index=0
-                )  # all else depends on it
+                await tab.get_by_label("Neuron to edit").select_option(index=0)  # it feeds the rest
+                if view == "whole":
+                    await tab.get_by_text("Fit").click()
                 await tab.wait_for_selector("[aria-busy=false]")
-                gaps = await drag(tab, selector)
-                print(f"| {name} | {handle} | {1000 / gaps.mean():.0f} | {gaps.max():.0f} ms |")
-                await tab.close()
+                rates.append(f"{1000 / (await drag(tab, selector)).mean():.0f}")
+            print(f"| {name} | {view} | {' | '.join(rates)} |")
 
 
 if __name__ == "__main__":

@@ -28,13 +28,15 @@ function addControl(
     model.onChange("view");
   };
 
-  return (value, low, high, step) => {
-    if (shown === (shown = [value, low, high].join())) return;
-    set(slider, "min", rounded(Math.min(low, value), step));
-    set(slider, "max", rounded(Math.max(high, value), step));
-    set(slider, "step", step);
-    set(slider, "class", parent.id === "weight-list" ? signOf(value) : "");
-    slider.value = value;
+  return (value, low, high, step, isSliderStill = false) => {
+    if (shown === (shown = [value, low, high, isSliderStill].join())) return;
+    if (!isSliderStill) {
+      set(slider, "min", rounded(Math.min(low, value), step));
+      set(slider, "max", rounded(Math.max(high, value), step));
+      set(slider, "step", step);
+      set(slider, "class", parent.id === "weight-list" ? signOf(value) : "");
+      slider.value = value;
+    }
     if (value === typed) return; // rewriting it would get in the way of the typing
     field.value = Number(value.toPrecision(Math.abs(value) < 0.1 ? 3 : 4));
     typed = null;
@@ -74,7 +76,7 @@ function makeControls() {
       .join(" ")}`,
   );
 
-  let [chosen, weights] = [null, []];
+  let [chosen, weights, scale] = [null, [], data.scale];
   function listWeights() {
     menu.value = chosen = model.chosen;
     byId("weight-list").replaceChildren();
@@ -92,13 +94,17 @@ function makeControls() {
     });
   }
 
-  return function update() {
+  return function update(hurry) {
     showScale(model.scale, Math.min(0, 2 * data.scale), Math.max(2, 2 * data.scale), 0.01);
     inputs.forEach((show, input) => show(model.now.values[input], 0, 1, 0.01));
     if (!neuronCount) return;
     if (chosen !== model.chosen) listWeights();
     const { reach, step } = model.travel(chosen);
-    for (const [parameter, show] of weights) show(model.parameters[parameter], -reach, reach, step);
+    // The scale stretches a slider's range with its value, so the thumb need not follow at once.
+    const isScaling = scale !== (scale = model.scale) && hurry;
+    for (const [parameter, show] of weights) {
+      show(model.parameters[parameter], -reach, reach, step, isScaling);
+    }
     const z = model.now.z[inputCount + chosen];
     const [cx, cy] = onCurve(clamp(z, -10, 10));
     fill(byId("on-curve"), { cx, cy, fill: shade(sigmoid(z)).fill });

@@ -50,7 +50,7 @@ function frame(time) {
 
 function show(hurry) {
   updateDiagram(table.verdicts(model.now), hurry);
-  updateControls();
+  updateControls(hurry);
   table.update();
   surface.draw();
 }
