@@ -86,7 +86,7 @@ def race(shape: str, runs: int, epochs: int | None, rounds: int) -> str:
     train = partial(ours, load(f"parity:{widths[0]}"), widths, runs)
     rival = partial(theirs, widths, train(0))
     styles = [style for style in LAYERS if style != "products" or work < 2**16]  # else far slower
-    style = styles[np.argmin(fastest(*(rival(s, epochs // 10) for s in styles), rounds=2))]
+    style = styles[np.argmin(fastest(*(rival(s, epochs // 10) for s in styles), rounds=3))]
 
     # Both must be doing the same job. Rounding flips the sign of the odd gradient near zero.
     results = as_layers(widths, train(2)), rival(style, 2)()

@@ -51,16 +51,22 @@ class Problem(NamedTuple):
     def parameters(self) -> int:
         return len(self.sources) + len(self.starts) - 1
 
-    def for_runs(self, runs: int) -> Self:
-        """Put runs in the lanes, if that is quicker and gives the same results.
+    def suits_a_run_per_lane(self, runs: int) -> bool:
+        """Would a lane for each run be quicker than rows in the lanes, and give the same results?
 
         It gives the same if the rows fit one block. Each lane's rows then become a block of their
         own, and the kernel adds up blocks in the order in which it would have added up lanes.
         """
-        blocks = -(-self.rows // ROWS)
-        if len(self.examples) > 1 or runs <= min(blocks, self.lanes - 1):
+        return len(self.examples) == 1 and (runs > self._lanes_in_use() or runs >= self.lanes)
+
+    def _lanes_in_use(self) -> int:
+        return -(-self.rows // ROWS)
+
+    def for_runs(self, runs: int) -> Self:
+        """Return the quicker layout for so many runs."""
+        if not self.suits_a_run_per_lane(runs):
             return self
-        examples = self.examples.swapaxes(0, -1)[:blocks].repeat(self.lanes, axis=-1)
+        examples = self.examples.swapaxes(0, -1)[: self._lanes_in_use()].repeat(self.lanes, axis=-1)
         return self._replace(examples=examples, width=self.lanes)
 
 

@@ -82,9 +82,10 @@ class Trainer:
         A few for each worker even out their luck, but a small batch ends with idle lanes.
         """
         runs, lanes = self.settings.runs, self.problem.lanes
-        size = min(-(-runs // at_once), max(8 * lanes, runs // (4 * at_once)))
-        size = min(size, max(1, _BATCH_PARAMETERS // (self.problem.parameters + lanes)))
-        size += -size % lanes if size > lanes and len(self.problem.examples) == 1 else 0
+        share, most = -(-runs // at_once), _BATCH_PARAMETERS // (self.problem.parameters + lanes)
+        size = min(share, max(8 * lanes, share // 4), max(1, most))
+        if self.problem.suits_a_run_per_lane(share + 1):  # on a tie, it moves less memory
+            size += -size % lanes
         for index, parameters in enumerate(self.settings.first_weights(self.wiring, size)):
             yield index * size, new_batch(self.problem, parameters, KEPT_CURVES - index * size)
 
