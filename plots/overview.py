@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from ..composer import Circuit, Wire
 from ..logic.errors import counted
+from .colours import SERIES
 from .picture import Picture
 from .text import Label, shown
 
 MOST_BARS = 120
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
-_COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999999"]
 
 
 class Overview(Picture):
@@ -44,7 +44,7 @@ class Overview(Picture):
         edges = np.r_[np.arange(0, self.depth, run), self.depth] + 0.5
         spans, stacked = np.diff(edges), np.zeros(len(edges) - 1)
         middles, widths = edges[:-1] + spans / 2, spans * (0.7 if self.depth <= 40 else 1)
-        for (gate, levels), colour in zip(self.levels.items(), _COLOURS, strict=False):
+        for (gate, levels), colour in zip(self.levels.items(), SERIES, strict=False):
             heights = np.histogram(levels, edges)[0] / spans
             used = heights > 0
             x, height, width, bottom = (a[used] for a in (middles, heights, widths, stacked))
@@ -101,7 +101,7 @@ def _levels_by_gate(circuit: Circuit, levels: dict[Wire, int]) -> dict[str, list
             gate = "at least k" if node["gate"].startswith("≥") else node["gate"]
             groups[gate or "own weights"].append(levels[wire])
     ranked = sorted(groups.items(), key=lambda group: -len(group[1]))
-    if len(ranked) > len(_COLOURS):
-        rare = [level for _, group in ranked[len(_COLOURS) - 1 :] for level in group]
-        ranked[len(_COLOURS) - 1 :] = [("others", rare)]
+    if len(ranked) > len(SERIES):
+        rare = [level for _, group in ranked[len(SERIES) - 1 :] for level in group]
+        ranked[len(SERIES) - 1 :] = [("others", rare)]
     return dict(ranked)
