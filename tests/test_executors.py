@@ -146,6 +146,11 @@ def test_a_dask_cluster(local, workers):
     assert_same(train(executor=workers.get_executor()), local)
 
 
+def test_the_command_prints_the_same_on_a_cluster(cli, workers):
+    command = "retrain xnor --runs 300 --format json"
+    assert cli(f"{command} --scheduler {workers.scheduler.address}") == cli(command)
+
+
 def test_workers_that_lack_thetagate(workers):
     def hide():
         sys.hidden, sys.modules["thetagate"] = sys.modules.get("thetagate"), None
