@@ -11,7 +11,7 @@ from ..gates import Gate, Neuron
 from ..gates.library import needs_strong_inputs, strengthened
 from ..logic import CircuitError, Ports
 from ..logic.errors import counted, listing, suggest
-from ..logic.ports import check_name, expand
+from ..logic.ports import check_name, count_ports, expand
 from .blocks import Block, Span
 from .graph import NeuronGraph
 
@@ -46,6 +46,8 @@ class Circuit:
         wires: list[Wire] = []
         for name in names:
             check_name(name)
+        count_ports(*names)
+        for name in names:
             for wire in expand(name):
                 self._check_unused(wire)
             added = self.inputs.declare(name)

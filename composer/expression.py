@@ -9,7 +9,7 @@ from ..gates import BUF, Gate
 from ..gates.gate import Add
 from ..logic import CircuitError
 from ..logic.errors import listing
-from ..logic.ports import expand, natural_key
+from ..logic.ports import count_ports, expand, natural_key
 from .circuit import Circuit
 from .grammar import NAME, RANGE, WORDS, Tree, parse_tree
 
@@ -25,21 +25,26 @@ class Expression(NamedTuple):
 
 def parse(text: str) -> Expression:
     """Read an expression. Those that differ only in their names are parsed just once."""
-    names: list[str] = []
+    names: list[tuple[str, str]] = []  # each with any range
 
     def anonymous(match: re.Match[str]) -> str:
         name, bits, call = match.groups("")
         if call or (name.lower() in WORDS and not bits):
             return match[0]
-        name = name.strip('"')
-        names.extend(expand(name + bits) if bits else [name])
+        names.append((name.strip('"'), bits))
         return f" v{bits} "
 
+    shape = _OPERAND.sub(anonymous, text)
+    ranges = [name + bits for name, bits in names if bits]
+    fan_in = len(names) - len(ranges) + (count_ports(*ranges) if ranges else 0)
     try:
-        return Expression(_gate(_OPERAND.sub(anonymous, text)), names)
+        gate = _gate(shape)
     except CircuitError:
         parse_tree(text)  # raises the same error, pointing into the user's own text
         raise
+    gate.steps(fan_in)  # refuses a huge one before its ranges are spelled out
+    wires = [wire for name, bits in names for wire in (expand(name + bits) if bits else (name,))]
+    return Expression(gate, wires)
 
 
 def from_expression(text: str, inputs: Sequence[str] | None = None) -> Circuit:

@@ -190,18 +190,23 @@ GENERATORS = {
 }
 
 
-def generate(name: str, width: int, style: str | None = None) -> Circuit:
-    """Make a circuit such as `generate("adder", 8, "lookahead")`."""
+def checked_style(name: str, width: int, style: str | None) -> Style:
     if name not in GENERATORS:
         raise CircuitError(f"there is no generator {name!r}; {suggest(name, GENERATORS)}")
-    meaning, styles = GENERATORS[name]
+    styles = GENERATORS[name].styles
     if style is not None and style not in styles:
         raise CircuitError(f"{name} has no style {style!r}; {suggest(style, filter(None, styles))}")
     if not isinstance(width, Integral) or (width := int(width)) < 1:
         raise CircuitError(f"the width must be a whole number, 1 or more, as in {name}:4")
     chosen = next(iter(styles.values())) if style is None else styles[style]
     limits.check_size(chosen.neurons(width), chosen.wires(width))
+    return chosen
+
+
+def generate(name: str, width: int, style: str | None = None) -> Circuit:
+    """Make a circuit such as `generate("adder", 8, "lookahead")`."""
+    chosen = checked_style(name, width, style)
     title = f"{name}:{width}" + (f":{style}" if style else "")
-    circuit = Circuit(title, meaning.replace("N", str(width)))
-    chosen.build(circuit, width)
+    circuit = Circuit(title, GENERATORS[name].meaning.replace("N", str(width)))
+    chosen.build(circuit, int(width))
     return circuit

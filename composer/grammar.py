@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ..gates import AND, GATES, NAND, NOR, NOT, ONE, OR, XNOR, XOR, ZERO, Gate
 from ..logic import CircuitError
 from ..logic.errors import printable, suggest
-from ..logic.ports import expand
+from ..logic.ports import count_ports
 
 if TYPE_CHECKING:
     from lark import Lark
@@ -67,7 +67,7 @@ def _parser() -> "Lark":
         wire=lambda parts: None,
         call=_call,
         argument=list,
-        bus=lambda parts: [None] * len(expand("".join(parts))),
+        bus=lambda parts: [None] * count_ports("".join(parts)),
     )
     return Lark(_GRAMMAR, parser="lalr", lexer="basic", transformer=builders)
 

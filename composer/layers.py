@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..gates import Neuron
 from ..logic import CircuitError, limits
 from ..logic.errors import counted, located
-from ..logic.ports import expand
+from ..logic.ports import count_ports, expand
 from .circuit import Circuit, Wire
 
 
@@ -82,6 +82,7 @@ def from_theta(
     inputs = [f"x{n}" for n in range(1, len(theta[0][0]))] if inputs is None else inputs
     outputs = [f"y{n + 1}" for n in range(len(theta[-1]))] if outputs is None else outputs
     circuit = Circuit(name)
+    count_ports(*outputs)
     wires = circuit.add_inputs(*inputs)
     names = [bit for output in outputs for bit in expand(output)]
     if len(theta[-1]) != len(names):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..gates import Gate, Neuron
 from ..logic import CircuitError, Ports, limits
 from ..logic.errors import counted, listing, located
-from ..logic.ports import as_range, check_name, expand
+from ..logic.ports import as_range, check_name, count_ports, expand
 from ..logic.values import positions
 from .blocks import Block
 from .circuit import Circuit, Wire, check_ports
@@ -38,9 +38,12 @@ class Netlist:
         self.name = name
         self.inputs, self.outputs = Ports(), Ports()
         with located("inputs"):
+            count_ports(*inputs)
             for declaration in inputs:
                 self.inputs.declare(declaration)
         self._gates = gates
+        subcircuits = [part for part, _ in gates.values() if not isinstance(part, _SIMPLE)]
+        limits.check_size(0, sum(len(part.inputs) + len(part.outputs) for part in subcircuits))
         self._owners = self._find_owners()
         self._sources: dict[str, list[str]] = {}
         self.neuron_count = self.wire_count = 0
@@ -50,7 +53,6 @@ class Netlist:
                 self._sources[gate] = self._connect(part, given)
             except CircuitError as error:
                 raise CircuitError(f"gate {gate!r}: {error}") from None
-        limits.check_size(self.neuron_count, self.wire_count)
         self._drivers: list[str] = []
         for output, given in outputs:
             with located("outputs"):
@@ -173,9 +175,9 @@ class Netlist:
                 part.neuron_count,
                 part.wire_count + len(sources) + len(part.outputs) + 1,
             )
-            limits.check_size(self.neuron_count + neurons, self.wire_count + wires)
         self.neuron_count += neurons
         self.wire_count += wires
+        limits.check_size(self.neuron_count, self.wire_count)
         return sources
 
     def _by_port(self, ports: Ports, given: dict[str, list[str]]) -> list[str]:

@@ -11,6 +11,7 @@ from ..gates import NOT, ZERO
 from ..logic import limits
 from ..logic.errors import located, printable
 from .design import Design, Place, mistake
+from .files import read_bytes
 from .names import Namer, numbered
 
 _PROPERTIES = ["bad-state", "constraint", "justice", "fairness"]
@@ -23,7 +24,9 @@ class _Parser:
         self._stream, self._line = io.BytesIO(content.removeprefix(b"\xef\xbb\xbf")), 1
         kind, *header = self._stream.readline().split() or [b""]
         if kind not in (b"aag", b"aig") or not 5 <= len(header) <= 9 or not _are_numbers(header):
-            raise mistake(1, "an AIGER file starts with aag or aig and five numbers: M I L O A")
+            raise mistake(
+                1, "AIGER is ASCII that starts with aag or aig and five numbers: M I L O A"
+            )
         self._most, inputs, latches, outputs, ands, *properties = map(int, header)
         for name, count in zip(_PROPERTIES, properties, strict=False):
             if count:
@@ -32,9 +35,7 @@ class _Parser:
                 )
         with located("line 1"):
             limits.check_size(ands, 0)
-            limits.check(
-                max(inputs + latches, outputs + latches), limits.PORTS, "ports", "use fewer"
-            )
+            limits.check_ports(max(inputs, outputs) + latches)
         if kind == b"aag":
             self.inputs = [self._literals("an input", 1) for _ in range(inputs)]
             self.latches = [self._literals("a latch", 2, 3) for _ in range(latches)]
@@ -113,7 +114,7 @@ def _are_numbers(words: list[bytes]) -> bool:
 
 
 def read(path: Path) -> Circuit:
-    file, design = _Parser(path.read_bytes()), Design(path.stem)
+    file, design = _Parser(read_bytes(path)), Design(path.stem)
     namer = Namer()
     ports = namer.ports(file.symbols["i"] + file.symbols["l"])
     wires = {0: namer.fresh("zero")}

@@ -21,13 +21,13 @@ from .names import named
 
 _KINDS = GATES | {"BUFF": BUF, "INV": NOT, "NXOR": XNOR, "GND": ZERO, "VDD": ONE}
 _PORT = re.compile(r"(INPUT|OUTPUT)\s*\(\s*([^\s,]+)\s*\)", re.IGNORECASE)
-_GATE = re.compile(r"([^\s=]+)\s*=\s*(\w+)\s*(?:(\w+)\s*)?(?:\((.*)\))?")
+_GATE = re.compile(r"([^\s=]+)\s*=\s*(\w++)\s*(?:(\w+)\s*)?(?:\((.*)\))?")
 _ILLEGAL = r"[^!-~]|[,()=#]|^(?=INPUT|OUTPUT)"  # ABC takes any line that starts so for a port
 
 
 def read(path: Path) -> Circuit:
     design = Design(path.stem)
-    for line, text in text_lines(path):
+    for line, text in text_lines(path, gate=rb"=[ \t]*\w"):
         if match := _GATE.fullmatch(text):
             name, kind, table, given = match.groups("")
             inputs = given.replace(",", " ").split()

@@ -1,5 +1,6 @@
 """Read BLIF, with subcircuits, searched files, latches and external don't-cares."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -35,7 +36,7 @@ def _models(path: Path) -> tuple[dict[str, Model], set[Path]]:
     for file, asked_at in files:
         try:
             with reading():
-                lines = list(text_lines(file, strip=False))
+                lines = list(text_lines(file, strip=False, gate=rb"\.names "))
         except CircuitError as error:
             raise mistake(asked_at, f"{file}: {error}" if asked_at else error) from None
         models, searches = parse(lines, file.stem, file.name if asked_at else "")
@@ -46,7 +47,10 @@ def _models(path: Path) -> tuple[dict[str, Model], set[Path]]:
             if first is not model and _differ(first, model):
                 raise mistake(model.place, f"model {model.name!r} is also at {where(first.place)}")
         for name, place in searches:
-            if (other := file.parent / name.strip('"').replace("\\", "/")).resolve() not in seen:
+            other = file.parent / name.strip('"').replace("\\", "/")
+            if not os.path.isfile(other):  # noqa: PTH113 (Path's raises if the name is too long)
+                raise mistake(place, f"there is no file {name!r} to search; correct its path")
+            if other.resolve() not in seen:
                 seen.add(other.resolve())
                 files.append((other, place))
     return found, seen
@@ -103,12 +107,16 @@ def _check_uses(top: Model, models: dict[str, Model]) -> None:
     def used(model: Model) -> list[Model]:
         return [_used(item, models) for item in model.body if isinstance(item, Use)]
 
-    sizes: dict[Model, int] = {}
+    items: dict[Model, int] = {}
+    wires: dict[Model, int] = {}
     loop = "these models use each other: {}; none can contain itself"
     for model in needed_first([top], used, loop, lambda model: where(model.place)):
-        sizes[model] = len(model.body) + sum(sizes[inner] for inner in used(model))
+        inner, ports = used(model), len(model.inputs) + len(model.outputs)
+        items[model] = len(model.body) + sum(map(items.__getitem__, inner))
+        wires[model] = ports + sum(len(item.wires) - 1 for item in model.body)
+        wires[model] += sum(map(wires.__getitem__, inner))
         with located(where(model.place)):
-            limits.check_size(sizes[model], 0)
+            limits.check_size(items[model], wires[model])
 
 
 def _used(use: Use, models: dict[str, Model]) -> Model:

@@ -33,6 +33,7 @@ def read(path: Path, inputs: Sequence[str] = (), outputs: Sequence[str] = ()) ->
     lines = read_lines(path)
     (line, header), roles, rows = _parts(lines)
     width = max(len(cells) for _, cells in [(line, header), *rows])
+    limits.check(width * len(rows), limits.FILE_CELLS, "cells", "remove empty columns")
     cells = as_matrix(["".join(map(_cell, row)).ljust(width, "|") for _, row in rows], width)
     names = {k: unguarded(cell).strip() for k, cell in enumerate(header) if _cell(cell) != "|"}
     gaps = [column for column in range(width) if column not in names]

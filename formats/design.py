@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..composer import Circuit
 from ..composer.order import needed_first
 from ..composer.synthesis import Part, Synthesizer
+from ..gates import Gate
 from ..logic import CircuitError, limits
 from ..logic.errors import counted, listing, notices, suggest
 from ..logic.ports import check_name
@@ -39,6 +40,7 @@ class Design:
         self.outputs: list[tuple[str, str, Place]] = []  # each with its wire
         self.latches: list[tuple[str, str, Place]] = []  # the state, and the next state's wire
         self.drivers: dict[str, Driver] = {}
+        self._neurons = self._wires = 0
 
     def add_input(self, name: str, place: Place) -> None:
         self.add(name, None, (), place)
@@ -58,8 +60,10 @@ class Design:
             first = self.drivers[name].place and f", first at {where(self.drivers[name].place)}"
             raise mistake(place, f"{name!r} is driven twice{first or ''}; rename or remove one")
         self.drivers[name] = Driver(part, inputs, place)
-        if len(self.drivers) > limits.NEURONS:
-            limits.check_size(len(self.drivers), 0)
+        if part is not None:
+            self._neurons += len(part.steps(len(inputs))) if isinstance(part, Gate) else 1
+            self._wires += len(inputs)
+            limits.check_size(self._neurons, self._wires)
 
     def keep_needed(self) -> None:
         """Drop the logic that no output or latch depends on."""
@@ -79,6 +83,7 @@ class Design:
         except KeyError:
             self._check_driven((name, d.inputs, d.place) for name, d in self.drivers.items())
             raise
+        limits.check_ports(max(len(self.inputs), len(self.outputs)) + len(self.latches))
         inputs = self.inputs + [state for state, _, _ in self.latches]
         outputs = self.outputs + [(with_suffix(q, "_next"), d, at) for q, d, at in self.latches]
         if self.latches:

@@ -1,15 +1,20 @@
 """Read files with clear errors, and write them whole or not at all."""
 
+import io
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
-from ..logic import CircuitError
+from ..logic import CircuitError, limits
 
 FilePath = str | os.PathLike[str]
+
+_used: ContextVar[list[Path]] = ContextVar("used")
 
 
 @contextmanager
@@ -20,19 +25,54 @@ def reading() -> Iterator[None]:
     except OSError as error:
         raise CircuitError(f"cannot read it: {error.strerror}") from None
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise CircuitError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
+        raise _not_text(error.object.count(b"\n", 0, error.start) + 1) from None
 
 
-def text_lines(path: Path, strip: bool = True) -> Iterator[tuple[int, str]]:
+def _not_text(line: int) -> CircuitError:
+    return CircuitError(f"line {line} is not UTF-8 text; save the file as UTF-8")
+
+
+def read_bytes(path: Path, gate: bytes = b"") -> bytes:
+    """Read a file or a pipe. The pattern `gate` counts its gates sooner than parsing would."""
+    note_use(path)
+    if (path.is_char_device() or path.is_block_device()) and path != Path("/dev/stdin"):
+        raise CircuitError("it is a device; name a file")
+    limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes", "use a smaller file")
+    content = path.read_bytes()
+    if gate and len(content) > 4 * limits.NEURONS:
+        limits.check_size(sum(1 for _ in re.finditer(gate, content)), 0)
+    return content
+
+
+def read_text(path: Path, errors: str = "strict", gate: bytes = b"") -> str:
+    if b"\0" in (content := read_bytes(path, gate))[:4]:  # as in UTF-16
+        raise _not_text(1)
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", errors).read()
+
+
+def note_use(path: Path) -> None:
+    _used.get([]).append(path)
+
+
+@contextmanager
+def files_used() -> Iterator[list[Path]]:
+    """Collect the files that the block reads, even if it fails."""
+    token = _used.set(paths := [])
+    try:
+        yield paths
+    finally:
+        _used.reset(token)
+
+
+def text_lines(path: Path, strip: bool = True, gate: bytes = b"") -> Iterator[tuple[int, str]]:
     """Yield the numbered lines of a netlist without their # comments, which may be in any encoding.
 
     With `strip`, blank lines and indentation go too.
     """
-    for number, line in enumerate(
-        path.read_text("utf-8-sig", "surrogateescape").rstrip().split("\n"), 1
-    ):
+    for number, line in enumerate(read_text(path, "surrogateescape", gate).rstrip().split("\n"), 1):
         text = line.partition("#")[0]
+        if not text.isascii() and re.search(r"[\udc80-\udcff]", text):
+            raise _not_text(number)
         if (text := text.strip() if strip else text.rstrip()) or not strip:
             yield number, text
 

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections import ChainMap
+from collections import ChainMap, Counter
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from msgspec import UNSET
@@ -14,14 +15,16 @@ from ..composer.expression import parse
 from ..composer.netlist import Instance, Netlist
 from ..composer.order import needed_first
 from ..gates import GATES, Gate, Neuron
-from ..logic import CircuitError
+from ..logic import CircuitError, limits
 from ..logic.errors import located, suggest
+from ..logic.ports import count_ports
 from . import builtin, registry
-from .files import reading
+from .files import read_bytes, reading
 from .json_neurons import is_converted, own_neuron, with_enough_gain, with_own_neurons
 from .json_schema import CircuitFile, GateEntry, Wires, decode
 
 _LIKE_SYNTAX = re.compile(r"0|1|true|false|.*['’]", re.IGNORECASE)
+_GATE = rb'":\s*(?:\{\s*"(?:type|weights)"|"[^"&|^~]*+[&|^~])'
 
 
 @dataclass(eq=False)
@@ -33,7 +36,7 @@ class _Definition:
     content: CircuitFile
     folder: Path
     scope: ChainMap[str, "_Definition"]
-    types: dict[str, "Gate | Circuit | _Definition"] = field(default_factory=dict)
+    types: dict[str, "_Type"] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.content.define:
@@ -42,6 +45,7 @@ class _Definition:
             self.scope[name] = self.inner(name, f"define {name!r}", content)
 
     def inner(self, name: str, label: str, content: CircuitFile) -> "_Definition":
+        limits.check(len(self.scope.maps) - 1, limits.NESTING, 'levels of "define"', "use one list")
         for key in "activation", "levels":
             if getattr(content, key) is UNSET:
                 setattr(content, key, getattr(self.content, key))
@@ -49,6 +53,9 @@ class _Definition:
 
     def __str__(self) -> str:
         return self.place
+
+
+_Type = Gate | Circuit | builtin.Unbuilt | _Definition
 
 
 def read(path: Path) -> Circuit:
@@ -69,24 +76,33 @@ class _Reader:
     def __init__(self) -> None:
         self.paths: list[Path] = []
         self._files: dict[Path, _Definition] = {}
-        self._parts: dict[_Definition, Circuit | Netlist] = {}
+        self._parts: dict[_Type, Circuit | Netlist] = {}
+        self._sized, self._read = cache(builtin.sized), cache(registry.read)
 
     def open(self, path: Path) -> _Definition:
         if (key := path.resolve()) not in self._files:
             self.paths.append(path)
             with located(path), reading():
-                content = decode(path.read_bytes())
-            self._files[key] = _Definition(path.stem, str(path), content, path.parent, ChainMap())
+                content = read_bytes(path, _GATE)
+                if path.suffix.lower() != ".json" and b"{" not in content.lstrip()[:8]:
+                    raise CircuitError(
+                        "it is not JSON, and its suffix names no other format; save a table as "
+                        "CSV in UTF-8, or see `thetagate list`"
+                    )
+                found = _Definition(path.stem, str(path), decode(content), path.parent, ChainMap())
+            self._files[key] = found
         return self._files[key]
 
     def build(self, main: _Definition) -> Circuit:
         loop = "these circuits use each other: {}; none can contain itself"
-        for definition in needed_first([main], self._subcircuits, loop):
+        definitions = needed_first([main], self._subcircuits, loop)
+        _check_size(definitions)
+        for definition in definitions:
             with located(definition):
                 self._parts[definition] = self._part(definition)
         part = self._parts[main]
         circuit = part.build() if isinstance(part, Netlist) else part
-        if any(is_converted(definition.content) for definition in self._parts):
+        if any(is_converted(definition.content) for definition in definitions):
             circuit = with_enough_gain(circuit)
         circuit.name = main.name if main.content.name is UNSET else main.content.name
         circuit.description = main.content.description
@@ -101,18 +117,18 @@ class _Reader:
                 user.types[entry.type] = self._look_up(entry.type, user)
         return [found for found in user.types.values() if isinstance(found, _Definition)]
 
-    def _look_up(self, name: str, user: _Definition) -> Gate | Circuit | _Definition:
+    def _look_up(self, name: str, user: _Definition) -> _Type:
         if found := user.scope.get(name) or GATES.get(name.upper()):
             return found
         if name in BUNDLED:
             return self.open(BUNDLED[name])
-        if circuit := builtin.sized(name):
-            return circuit
+        if unbuilt := self._sized(name):
+            return unbuilt
         path = user.folder / name.replace("\\", "/")
         if os.path.isfile(path):  # noqa: PTH113 (Path's raises if the name is too long)
             if registry.is_json(path):
                 return self.open(path)
-            self.paths += (circuit := registry.read(path)).files
+            self.paths += (circuit := self._read(path)).files
             return circuit
         hint = suggest(name, [*user.scope, *builtin.NAMES, *builtin.files_beside(path)])
         raise CircuitError(f"type {name!r} is not a gate, a known circuit or a file; {hint}")
@@ -149,7 +165,9 @@ class _Reader:
             return Instance(*parse(entry))
         if entry.type is not UNSET and entry.weights is UNSET and entry.bias is UNSET:
             found = user.types[entry.type]
-            part = self._parts[found] if isinstance(found, _Definition) else found
+            if isinstance(found, builtin.Unbuilt) and found not in self._parts:
+                self._parts[found] = found.build()
+            part = found if isinstance(found, Gate | Circuit) else self._parts[found]
         elif entry.type is UNSET and entry.weights is not UNSET and entry.bias is not UNSET:
             part = own_neuron(user.content, Neuron(entry.weights, entry.bias))
         else:
@@ -157,6 +175,23 @@ class _Reader:
         if isinstance(entry.inputs, dict):
             return Instance(part, {port: _listed(wires) for port, wires in entry.inputs.items()})
         return Instance(part, _listed(entry.inputs))
+
+
+def _check_size(definitions: list[_Definition]) -> None:
+    """Count subcircuits, generators and ranges before building any. Netlist counts the rest."""
+    sizes: dict[_Type, tuple[int, int]] = {}
+    for definition in definitions:
+        with located(definition):
+            neurons, wires = 0, count_ports(*definition.content.inputs)
+            entries = (e for e in definition.content.gates.values() if not isinstance(e, str))
+            for kind, uses in Counter(entry.type for entry in entries).items():
+                found = None if kind is UNSET else definition.types[kind]
+                size = sizes[found] if isinstance(found, _Definition) else (1, 0)
+                if isinstance(found, builtin.Unbuilt):
+                    size = found.neurons, found.wires
+                neurons, wires = neurons + uses * size[0], wires + uses * size[1]
+            limits.check_size(neurons, wires)
+        sizes[definition] = neurons, wires
 
 
 def _check_unambiguous(expression: str, names: set[str]) -> None:

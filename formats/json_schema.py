@@ -73,6 +73,21 @@ def schema() -> dict[str, Any]:
 
 def decode(content: bytes) -> CircuitFile:
     """Parse a circuit file, and check its keys and types."""
+    try:
+        document = _document(content)
+        try:
+            return msgspec.convert(document, CircuitFile)
+        except msgspec.ValidationError:
+            raise CircuitError(_shape_message(document, CircuitFile)) from None
+    except json.JSONDecodeError as error:
+        raise CircuitError(_syntax_message(error)) from None
+    except RecursionError:
+        raise CircuitError('it is nested too deeply; list subcircuits in one "define"') from None
+    except UnicodeEncodeError as error:
+        raise CircuitError(f"{error.object!r} holds half a character; remove it") from None
+
+
+def _document(content: bytes) -> Any:
     repeats: list[tuple[dict[str, Any], str]] = []
 
     def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -82,18 +97,11 @@ def decode(content: bytes) -> CircuitFile:
             repeats.append((members, next(k for k, _ in pairs if unseen.pop(k, UNSET) is UNSET)))
         return members
 
-    try:
-        document = json.loads(content, object_pairs_hook=as_object, parse_int=_number)
-        for place, members in _objects(document, "") if repeats else ():
-            for key in (key for repeated, key in repeats if repeated is members):
-                raise CircuitError(f"{place}{key!r} is given twice; rename or remove one")
-        return msgspec.convert(document, CircuitFile)
-    except json.JSONDecodeError as error:
-        raise CircuitError(_syntax_message(error)) from None
-    except msgspec.ValidationError:
-        raise CircuitError(_shape_message(document, CircuitFile)) from None  # pyright: ignore[reportPossiblyUnboundVariable]
-    except RecursionError:
-        raise CircuitError('it is nested too deeply; list subcircuits in one "define"') from None
+    document = json.loads(content, object_pairs_hook=as_object, parse_int=_number)
+    for place, members in _objects(document, "") if repeats else ():
+        for key in (key for repeated, key in repeats if repeated is members):
+            raise CircuitError(f"{place}{key!r} is given twice; rename or remove one")
+    return document
 
 
 def _number(digits: str) -> float:
@@ -131,8 +139,9 @@ def _shape_message(value: Any, shape: type[Struct]) -> str:
     """Say what is wrong with `value`, naming the keys that msgspec leaves out of its paths."""
     keys = [info.encode_name for info in msgspec.structs.fields(shape)]
     if isinstance(value, dict):
-        if shape is CircuitFile and value.get("version", 1) != 1:
-            return f'"version" is {value["version"]!r}, and this thetagate reads 1; upgrade it'
+        if shape is CircuitFile and repr(version := value.get("version", 1)) != "1":
+            fix = "upgrade it" if isinstance(version, int) and version > 1 else "write just that"
+            return f'"version" is {version!r}, and this thetagate reads 1; {fix}'
         for key in (key for key in value if key not in keys):
             return f"unknown key {key!r}; {suggest(key, keys)}"
         inner = [("care", value["care"], CircuitFile)] if "care" in value else []

@@ -2,12 +2,14 @@
 
 import io
 import re
+import sys
 import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZIP_STORED
 
 import numpy as np
+from numpy.lib.format import read_array
 from numpy.typing import NDArray
 
 from ..composer import Circuit, Layer, from_theta, layers
@@ -15,6 +17,7 @@ from ..gates import Neuron
 from ..logic import CircuitError, limits
 from ..logic.errors import listing, located
 from ..logic.ports import natural_key
+from .files import read_bytes
 
 
 def write(circuit: Circuit) -> Iterator[bytes]:
@@ -49,21 +52,28 @@ def read(path: Path) -> Circuit:
 
 def _arrays(path: Path) -> dict[str, NDArray]:
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(io.BytesIO(read_bytes(path))) as archive:
             size = sum(member.file_size for member in archive.infolist())
-            limits.check(size, 16 * limits.WIRES, "bytes once unpacked", "use a smaller network")
+            limits.check(
+                size, limits.UNPACKED_BYTES, "bytes once unpacked", "use a smaller network"
+            )
+            # Python unpacks the other methods whole, whatever size the archive declares.
+            if {m.compress_type for m in archive.infolist()} - {ZIP_STORED, ZIP_DEFLATED}:
+                raise zipfile.BadZipFile
             names = archive.namelist()  # as saved, unless every name has a layer's number
             if all(re.search(r"[0-9]|^(in|out)puts\.npy$", name) for name in names):
                 names.sort(key=natural_key)
-            members = (io.BytesIO(archive.read(name)) for name in names)
-            keys = [name.removesuffix(".npy") for name in names]
-            return dict(zip(keys, map(np.lib.format.read_array, members), strict=True))
-    except CircuitError:
+            arrays = {n.removesuffix(".npy"): read_array(archive.open(n)) for n in names}
+    except (CircuitError, OSError):
         raise
-    except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, MemoryError):
+    except Exception:  # zipfile and NumPy have a dozen ways to fail on a damaged file
         raise CircuitError(
             "this is not a whole archive of numbers; write it with numpy.savez"
         ) from None
+    # An empty array takes no room, however long it says that it is.
+    longest = max((length for array in arrays.values() for length in array.shape), default=0)
+    limits.check_size(longest - 1, sum(array.size for array in arrays.values() if array.ndim > 1))
+    return arrays
 
 
 def _array(arrays: dict[str, NDArray], key: str, kinds: str, *shape: int | None) -> NDArray:
@@ -79,6 +89,9 @@ def _array(arrays: dict[str, NDArray], key: str, kinds: str, *shape: int | None)
         raise CircuitError(
             f"{key!r} holds {array.dtype} in shape {array.shape}; it needs {wanted} {kind}"
         )
+    codes = np.frombuffer(array.tobytes() if kinds == "U" else b"", f"{array.dtype.str[0]}u4")
+    if (codes > sys.maxunicode).any():
+        raise CircuitError(f"{key!r} holds something other than text; the file is damaged")
     return array
 
 

@@ -24,6 +24,7 @@ _SYNONYMS = str.maketrans("243", "-1~")
 def read(path: Path) -> Circuit:
     header, rows, ended = _sections(path)
     inputs, outputs = (int(header[key][0][0]) for key in (".i", ".o"))
+    limits.check(inputs * outputs, limits.FILE_CELLS, "inputs × outputs", "use a netlist format")
     cubes, lines = _cubes(rows, inputs, outputs)
     if not ended and len(cubes) < (promised := int(header.get(".p", (["0"], 0))[0][0])):
         notices.info(
@@ -91,7 +92,7 @@ def _check_command(command: str, words: list[str], line: int, header: _Header) -
         if len(words) != 1 or not words[0].isdecimal() or len(words[0]) > 18:
             raise mistake(line, f"{command} takes one whole number")
         with located(f"line {line}"):
-            limits.check(int(words[0]) * (command != ".p"), limits.PORTS, "ports", "use fewer")
+            limits.check_ports(int(words[0]) * (command != ".p"))
     elif command == ".type":
         if len(words) != 1 or words[0] not in _TYPES:
             raise mistake(line, f".type takes one of {', '.join(_TYPES)}")

@@ -93,9 +93,10 @@ def _named(text: str, only_file: bool) -> Circuit | None:
     if text in BUNDLED:
         return registry.read(BUNDLED[text])
     with located(text):
-        circuit = builtin.sized(text)
-    if circuit or _has_operator(text):
-        return circuit
+        if found := builtin.sized(text):
+            return found.build()
+    if _has_operator(text):
+        return None
     raise CircuitError(
         f"{text!r} is not a file, a bundled circuit, a gate, a generator or an expression; "
         + suggest(text, [*builtin.NAMES, *_beside(text)])
@@ -109,13 +110,14 @@ def _beside(text: str) -> list[str]:
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """Python's cycle collector would scan a growing graph again and again, doubling the time."""
-    was_running = gc.isenabled()
-    gc.disable()
+    if not gc.isenabled():  # whoever paused it, in this thread or another, will resume it
+        yield
+        return
     try:
+        gc.disable()
         yield
     finally:
-        if was_running:
-            if not gc.get_freeze_count():  # age the new objects at once, with no scan
-                gc.freeze()
-                gc.unfreeze()
-            gc.enable()
+        if gc.get_count()[0] > 100_000 and not gc.get_freeze_count():  # age them, with no scan
+            gc.freeze()
+            gc.unfreeze()
+        gc.enable()

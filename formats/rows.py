@@ -34,7 +34,9 @@ def read_rows(path: FilePath, inputs: Ports) -> NDArray:
 def _read_npy(path: Path, inputs: Ports) -> NDArray:
     try:
         rows = np.atleast_2d(np.lib.format.open_memmap(path, mode="r"))
-    except (ValueError, EOFError):
+    except OSError:
+        raise
+    except Exception:  # NumPy has a dozen ways to fail on a damaged header
         raise CircuitError(
             "this is not a whole array of numbers; write it with numpy.save"
         ) from None

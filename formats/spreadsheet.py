@@ -1,6 +1,7 @@
 """CSV as spreadsheets save it."""
 
 import csv
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -8,13 +9,14 @@ from pathlib import Path
 
 from ..logic import CircuitError
 from ..logic.table_formats import FORMULA_START
+from .files import read_text
 
 SEPARATORS = ",;\t"
 _HEADER_WITHIN = 50  # records, which leaves room for a title
 
 
 def read_lines(path: Path) -> list[str]:
-    return path.read_text("utf-8-sig").split("\n")
+    return read_text(path).split("\n")
 
 
 def records(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -46,4 +48,4 @@ def top_records(lines: list[str], separator: str) -> list[tuple[int, list[str]]]
 
 def unguarded(cell: str) -> str:
     """Remove the apostrophe that keeps a name from being run as a formula."""
-    return cell[1:] if cell[:1] == "'" and FORMULA_START.match(cell) else cell
+    return re.sub(FORMULA_START.pattern + "'", "", cell)

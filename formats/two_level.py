@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from ..composer import Circuit
 from ..composer.synthesis import WIDEST_COVER, Part, from_cover, from_table
 from ..gates import Neuron
-from ..logic import CircuitError
+from ..logic import CircuitError, limits
 from ..logic.covers import Cover, as_cubes, covered, first_overlap, flat
+from ..logic.errors import listing
 from .design import Design
 from .names import Namer
 
@@ -49,6 +50,9 @@ def from_cubes(
     logic: list[Output] = []
     care: list[Output] = []
     specified = rows.cubes != ord("-")
+    # Each output reads at least the inputs of its widest cube.
+    widths = np.broadcast_to(specified.sum(axis=1, keepdims=True), rows.on.shape)
+    limits.check_size(0, int(widths.max(0, initial=0, where=rows.on | rows.off | rows.free).sum()))
     for index, output in enumerate(outputs):
         masks = [mask[:, index] for mask in (rows.on, rows.off, rows.free)]
         reads = np.flatnonzero(specified[masks[0] | masks[1] | masks[2]].any(axis=0)).tolist()
@@ -60,7 +64,8 @@ def from_cubes(
                 rows.lines[np.flatnonzero(m)[k]] for m, k in zip(masks, clash, strict=False)
             )
             raise CircuitError(
-                f"line {one} makes {output!r} 1 where line {zero} makes it 0; correct one"
+                f"line {one} makes {output!r} 1 where line {zero} makes it 0; correct one, "
+                f"or the choice of inputs ({listing(inputs, 6)})"
             )
         value = Cover(off, False) if rows.elsewhere else Cover(on)
         counts = Cover(on + off) if rows.elsewhere is None else Cover(free, False)

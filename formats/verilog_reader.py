@@ -13,14 +13,18 @@ from ..logic.ports import split_bit
 from .blif_parser import Latch, Model, Names, Use, parse
 from .blif_reader import flattened
 from .design import Place, UndrivenWire, mistake
+from .files import note_use, read_text
 from .names import Namer, with_suffix
-from .yosys import line_of, run
+from .yosys import code_of, line_of, run
 
 _NOT, _INVERT = Cover(("0",)), str.maketrans("01", "10")
+_OTHER_FILE = r'(?:`include|\$readmem[bh]\s*\()\s*"([^"]+)"'
 
 
 def read(path: Path) -> Circuit:
-    source = path.read_text("utf-8-sig", "replace")
+    source = read_text(path, "replace")
+    if re.search(r"include|readmem|``", code_of(source)):  # macros can spell any file's name
+        note_use(path.parent)
     blif, _, declarations = run(source, path).rpartition("\n.end\n")
     if not blif:
         raise mistake(1, "the file holds no module with ports")
@@ -31,7 +35,9 @@ def read(path: Path) -> Circuit:
     declared = next(module["ports"] for module in modules if "top" in module["attributes"])
     ports = {name.removeprefix("\\"): port for name, port in declared.items()}
     if len(re.findall(r"^\s*module\b", source, re.MULTILINE)) > 1:
-        notices.info("Taking module %s of %s.", top.name, path)
+        notices.info(
+            "Taking module %s of %s. To choose one, name the file after it.", top.name, path
+        )
     _check_plain(top, ports, source)
     ascending = {name for name, port in ports.items() if port.get("upto")}
     ascending |= {name + end for name in ascending for end in ("_state", "_next", "_state_next")}
@@ -45,6 +51,7 @@ def read(path: Path) -> Circuit:
         raise _with_line(error, source) from None
     circuit.inputs.ascending |= ascending
     circuit.outputs.ascending |= ascending
+    circuit.files += [path.parent / name for name in re.findall(_OTHER_FILE, source)]
     return circuit
 
 

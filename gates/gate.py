@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..logic import CircuitError
+from ..logic import CircuitError, limits
 from ..logic.errors import counted
 from .neuron import Neuron
 
@@ -40,6 +40,7 @@ class Gate:
                     part._check(len(wires))
                     return part.schematic(add, *wires)
                 steps.append(Step(part, wires))
+                limits.check_size(len(steps), 0)
                 return fan_in + len(steps) - 1
 
             self.schematic(add, *range(fan_in))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ..logic import limits
 from .gate import Add, Gate
 from .neuron import Neuron
 
@@ -46,6 +47,7 @@ ONE = _counter("ONE", "always 1", lambda n: 0, fan_in=0)
 
 def _halves(add: Add, wires: tuple[int, ...]) -> list[int]:
     """Reduce two or more wires to two with the same parity, by a balanced tree of XORs."""
+    limits.check_size(3 * (len(wires) - 1), 0)
     halves = wires[: len(wires) // 2], wires[len(wires) // 2 :]
     return [half[0] if len(half) == 1 else add(XOR, *half) for half in halves]
 

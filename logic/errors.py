@@ -45,9 +45,9 @@ def suggest(name: str, known: Iterable[str]) -> str:
     """Return the end of a message: the known name nearest to `name`, else some known names."""
     from difflib import get_close_matches
 
-    known = list(known)
-    by_lower_case = {candidate.lower(): candidate for candidate in reversed(known)}
-    if nearest := get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.5):
+    known = list(known)  # of a great many, or of long ones, compare only the first part
+    by_lower_case = {candidate[:80].lower(): candidate for candidate in reversed(known[:20_000])}
+    if nearest := get_close_matches(name[:80].lower(), by_lower_case, n=1, cutoff=0.5):
         return f"did you mean {by_lower_case[nearest[0]]!r}?"
     return f"choose from {listing(known)}" if known else "there are none"
 

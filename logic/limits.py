@@ -5,6 +5,11 @@ from .errors import CircuitError
 NEURONS = 4_000_000
 WIRES = 20_000_000
 PORTS = 4_000_000
+FILE_BYTES = 2**31
+UNPACKED_BYTES = 320_000_000  # of an .npz file
+FILE_CELLS = 2**30  # rows × columns of a CSV table; inputs × outputs of a PLA
+RANGE_CHARACTERS = 2**28  # of the names that ranges such as a[7:0] stand for
+NESTING = 100  # of "define" within "define"; subcircuits may use each other to any depth
 PREFIX = 200  # characters that deep subcircuits put before a name; more is cut, not refused
 WEIGHT = 1e100  # with VALUE, keeps every weighted sum finite
 VALUE = 1e30
@@ -12,6 +17,7 @@ TABLE_ROWS = 2**28
 TABLE_CELLS = 2**34
 PACKED_ROWS = 2**32  # of a truth table in memory, which may have TABLE_CELLS bits
 SAMPLE_ROWS = 2**24
+SAMPLE_BITS = 2**33  # rows × inputs
 FILE_ROWS = 2**24  # of a table that is written as a circuit file
 COVER_INPUTS = 20  # of a table that is turned into logic
 CUBES = 1_000_000
@@ -21,6 +27,8 @@ TRAINING_EPOCH = 2**28  # rows × weights
 TRAINING_WEIGHTS = 2**26  # runs × weights
 EXPLAINED_CELLS = 2**26  # rows × neurons
 MATCHED_PAIRS = 2**20  # neurons × gates of a reference
+BATCH_BYTES = 2**32  # of memory, while one of several circuits is checked
+BATCH_SECONDS = 30  # for each of them, beyond --timeout
 
 
 def check(count: int, limit: int, things: str, fix: str) -> None:
@@ -29,6 +37,11 @@ def check(count: int, limit: int, things: str, fix: str) -> None:
         raise CircuitError(f"this needs {shown} {things}, and the limit is {limit:,}; {fix}")
 
 
+def check_ports(count: int) -> None:
+    check(count, PORTS, "ports", "use fewer")
+
+
 def check_size(neurons: int, wires: int) -> None:
-    check(neurons, NEURONS, "neurons", "use a smaller circuit")
-    check(wires, WIRES, "wires", "use a smaller circuit")
+    if neurons > NEURONS or wires > WIRES:  # this is asked for every gate of a file
+        check(neurons, NEURONS, "neurons", "use a smaller circuit")
+        check(wires, WIRES, "wires", "use a smaller circuit")

@@ -17,12 +17,24 @@ def check_name(name: str) -> None:
         raise CircuitError(f"{name!r} cannot be a name; use text without control characters")
 
 
+def count_ports(*names: str) -> int:
+    """Count the names that `expand` would give for all of these, and refuse too many."""
+    matches = [match for name in names if (match := _RANGE.fullmatch(name))]
+    widths = [abs(int(match[2]) - int(match[3])) + 1 for match in matches]
+    count = len(names) - len(widths) + sum(widths)
+    fix = f"narrow {matches[-1][0][-60:]}" if matches else "use fewer"
+    limits.check(count, limits.PORTS, "ports", fix)
+    characters = sum(len(match[1]) * width for match, width in zip(matches, widths, strict=True))
+    limits.check(characters, limits.RANGE_CHARACTERS, "characters of names", "shorten them")
+    return count
+
+
 def expand(name: str) -> list[str]:
     """Spell out a range: `a[2:0]` is `a[2]`, `a[1]`, `a[0]`. Any other name stands for itself."""
     if not (match := _RANGE.fullmatch(name)):
         return [name]
+    count_ports(name)
     first, last = int(match[2]), int(match[3])
-    limits.check(abs(first - last) + 1, limits.PORTS, "ports", f"narrow {name}")
     step = 1 if first < last else -1
     return [f"{match[1]}[{index}]" for index in range(first, last + step, step)]
 
@@ -64,7 +76,7 @@ class Ports(list[str]):
         names = [name] if wires is not None and list(wires) == [name] else expand(name)
         if wires is not None and len(wires) != len(names):
             raise CircuitError(f"{name!r} takes {counted(len(names), 'wire')}, not {len(wires)}")
-        limits.check(len(self) + len(names), limits.PORTS, "ports", "use fewer")
+        limits.check_ports(len(self) + len(names))
         for new in names:
             if new in self.position:
                 raise CircuitError(f"{new!r} is declared twice; rename or remove one")
@@ -122,13 +134,17 @@ def as_range(bits: list[str]) -> str:
 def match_ports(
     ours: list[str], theirs: list[str], kind: str, match: str | None = None, fix: str = ""
 ) -> list[int]:
-    """Find each of our ports in `theirs`: by name or, if no name is shared, by position.
+    """Find each of our ports in `theirs`: by name in any case or, if none is shared, by position.
 
     `match` may insist on "name" or "position". `fix` is another way out of a mismatch.
     """
     position = {name: index for index, name in enumerate(theirs)}
     if match != "position" and position.keys() == set(ours):
         return [position[name] for name in ours]
+    folded = {name.casefold(): index for index, name in enumerate(theirs)}
+    alike = len(ours) == len(theirs) == len(folded) and folded.keys() == {*map(str.casefold, ours)}
+    if alike and not match:  # B, A is not a, b in that order
+        return [folded[name.casefold()] for name in ours]
     mismatch = f"the {kind} ({listing(theirs)}) do not match the circuit's ({listing(ours)})"
     if len(ours) > 12 and (unshared := position.keys() ^ set(ours)):
         mismatch += f", for only one side has {min(unshared, key=natural_key)!r}"

@@ -130,5 +130,6 @@ class Rows:
         rng, free = np.random.default_rng(self._seed), len(self._free)
         if free < 63:
             return np.sort(rng.choice(2**free, self.count, replace=False, shuffle=False))
+        limits.check(self.count * free, limits.SAMPLE_BITS, "bits", "take a smaller --sample")
         packed = rng.integers(256, size=(self.count, -(-free // 8)), dtype=np.uint8)
         return packed[np.argsort(packed[:, :8].copy().view(">u8")[:, 0])]

@@ -9,7 +9,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 CELL = "\0"  # a cell's place in the template of a row; no name can hold it
-FORMULA_START = re.compile(r"'*\s*[=+\-@]")
+# Where semicolons part the cells, as in much of Europe, a formula may start within a name.
+FORMULA_START = re.compile(r"""(?:^|(?<=;))(?=['"\s]*[=+\-@])""")
 
 
 class Column(NamedTuple):
@@ -84,9 +85,8 @@ def _json(columns: Sequence[Column], names: list[str]) -> Frame:
 
 def _csv_text(text: str) -> str:
     """Quote text where needed, with an apostrophe before what a spreadsheet would run."""
-    if FORMULA_START.match(text):
-        text = "'" + text
-    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;]|^ | $', text) else text
+    text = FORMULA_START.sub("'", text)
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\ufeff]|^ | $', text) else text
 
 
 def _markdown_text(text: str) -> str:

@@ -131,7 +131,7 @@ def test_known_answers(write, suffix, text, expected):
             BLIF + ".subckt n o=y / .model n / .inputs i / .outputs o / .conn i o",
             "undriven",
         ),
-        ("blif", BLIF + ".search gone.blif", "line 4: gone.blif: cannot read it"),
+        ("blif", BLIF + ".search gone.blif", "line 4: there is no file 'gone.blif'"),
         (
             "blif",
             BLIF + ".names $undef / .names $undef y / 1 1",
@@ -338,3 +338,16 @@ def test_verilog_without_yosys_says_what_to_install(cli, write, monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda name: None)
     monkeypatch.setattr(yosys, "find_spec", lambda name: None)
     assert '".[verilog]"' in cli(f"table {write('module m; endmodule', 'm.v')}", status=2)
+
+
+@needs_yosys
+def test_verilog_test_benches_and_the_top_module(write):
+    text = """// this module tests; nothing
+    module both(input a, input b, output y); assign y = a & b; endmodule
+    module bench(); reg a; wire y; both u(a, a, y);
+      initial begin $display("endmodule %b", y); #5 $finish; end
+    endmodule
+    module either(input a, input b, output y); assign y = a | b; endmodule"""
+    assert (column(write(text, "both.v")), column(write(text, "either.v"))) == ("0001", "0111")
+    text = text.replace("assign y = a | b;", "both u(~a, b, y);")
+    assert column(write(text, "both.v")) == "0100"
