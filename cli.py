@@ -6,7 +6,8 @@ import signal
 import sys
 import threading
 from importlib import import_module
-from typing import Any
+from pathlib import Path
+from typing import Any, TextIO
 
 import click
 
@@ -29,7 +30,20 @@ COMMANDS = {  # each is imported only when it is used
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        click.echo(record.getMessage(), err=True)
+        _tell(record.getMessage())
+
+
+def _tell(message: str) -> None:
+    """A message that cannot be shown must not change the results, or the exit status."""
+    try:
+        click.echo(message, err=True)
+    except OSError:
+        _discard(sys.stderr)
+
+
+def _discard(stream: TextIO) -> None:
+    """Python would try again at exit to write what is left in the stream's buffer."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 class _Commands(click.Group):
@@ -44,6 +58,15 @@ class _Commands(click.Group):
         module, name = COMMANDS[cmd_name].split(".")
         return getattr(import_module(f".commands.{module}", __package__), name)
 
+    def main(self, *args: Any, **options: Any) -> Any:
+        sys.stdout, sys.stderr = (s or Path(os.devnull).open("w") for s in (sys.stdout, sys.stderr))  # noqa: SIM115
+        try:
+            return super().main(*args, **options)
+        except (OSError, MemoryError) as error:  # the machine's trouble, such as a full disk
+            _tell(f"Error: {str(error) or 'there is not enough memory'}")
+            _discard(sys.stdout)
+            sys.exit(2)
+
     def invoke(self, ctx: click.Context) -> Any:
         notices.setLevel(logging.INFO)
         notices.handlers = [_Notices()]
@@ -53,13 +76,13 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except CircuitError as error:
-            click.echo(f"Error: {error}", err=True)
+            _tell(f"Error: {error}")
             ctx.exit(2)
         except KeyboardInterrupt:
-            click.echo("\nInterrupted.", err=True)
+            _tell("\nInterrupted.")
             ctx.exit(130)
         except BrokenPipeError:  # the reader, such as `head`, has all that it wants
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _discard(sys.stdout)
             ctx.exit(141)
 
 

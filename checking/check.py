@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,9 +13,10 @@ from ..formats import load
 from ..formats.files import FilePath
 from ..formats.resolve import takes_columns
 from ..gates.perceptron import STEP
-from ..logic import CircuitError
+from ..logic import CircuitError, limits
 from ..logic.errors import counted, located, notices_about
 from ..simulator import Network
+from .guard import Overrun, discreet, watched
 from .judgement import judgement
 from .matching import matched
 from .search import Finding, Search
@@ -66,18 +68,28 @@ class Checker:
         self._spec_network = self._spec and Network(self._spec)
         self._spec_care = self._spec and self._spec.care and Network(self._spec.care)
 
-    def grade(self, sources: Iterable[Source]) -> Grades:
+    def grade(self, sources: Iterable[Source], marks: bool = True) -> Grades:
+        """In `marks`, no error quotes another file."""
         sources = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
-        grades, overall = Grades(), self.progress
+        grades, overall, several = Grades(), self.progress, len(sources) > 1
         for source in sources:
             name = _name(source)
             try:
-                with notices_about(name if len(sources) > 1 else None):
+                with (
+                    notices_about(name if several else None),
+                    watched(self.timeout + limits.BATCH_SECONDS) if several else nullcontext(),
+                    discreet(name) if marks else nullcontext(),
+                ):
                     verdict = self.check(
                         source, lambda s: overall((len(grades) + s) / len(sources))
                     )
             except CircuitError as error:
-                verdict = Verdict(name, "invalid", str(error).removeprefix(f"{name}: "))
+                verdict = Verdict(name, "invalid", str(error).removeprefix(f"{name}: ")[:1000])
+            except Exception as error:
+                if not several or isinstance(error, BrokenPipeError):
+                    raise
+                cause = error if isinstance(error, Overrun) else f"It met a {type(error).__name__}"
+                verdict = Verdict(name, "undecided", f"{cause}; check it alone.")
             grades.append(verdict)
         return grades
 

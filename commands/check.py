@@ -55,7 +55,7 @@ def check(
     with progress_bar("Checking") as progress:
         options |= {"map": renames, "library": not no_library, "outputs": columns}
         checker = Checker(progress=progress, **options)
-        grades = checker.grade(circuits)
+        grades = checker.grade(circuits, marks=len(circuits) > 1 or format != "text")
     check_writes([output], list(checker.files))
     if format == "json":
         text = json.dumps([verdict.to_dict() for verdict in grades], ensure_ascii=False) + "\n"

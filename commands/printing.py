@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -47,9 +47,15 @@ def write(pieces: Iterable[str | bytes], output: str | None) -> None:
         with replacing(output) as stream:
             _write_behind(stream, map(encoded, pieces))
     else:
-        with writing("standard output"):
-            sys.stdout.buffer.writelines(map(encoded, pieces))
-            sys.stdout.buffer.flush()
+        with writing("standard output"), _standard_output() as stream:
+            stream.writelines(map(encoded, pieces))
+
+
+def _standard_output() -> AbstractContextManager[BinaryIO]:
+    """Python's own stream loses part of a write under -u, and repeats a failed one at exit."""
+    if sys.stdout is sys.__stdout__:
+        return open(sys.stdout.fileno(), "wb", closefd=False)
+    return nullcontext(sys.stdout.buffer)
 
 
 def _write_behind(stream: BinaryIO, pieces: Iterable[bytes]) -> None:

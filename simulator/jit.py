@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
+from pickle import UnpicklingError
 from typing import Any, TypeVar
 
 import numpy as np
 from numba import njit
 from numba.core import config, event
+from numba.core.caching import FunctionCache
 from numpy.typing import DTypeLike, NDArray
 
 from ..logic.errors import notices
@@ -28,10 +31,30 @@ def inline(function: Callable[..., Any]) -> Any:
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function when first called, and keep it on disk if there is anywhere to write."""
-    try:
-        return njit(function, nogil=True, cache=True, **_OPTIONS)
-    except RuntimeError:
-        return njit(function, nogil=True, **_OPTIONS)
+    compiled: Any = njit(function, nogil=True, **_OPTIONS)
+    with suppress(RuntimeError):
+        compiled._cache = _Cache(function)
+    return compiled
+
+
+class _Cache(FunctionCache):
+    """Where Numba's own cache would raise, on a full disk or a damaged file, this does without."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except (OSError, EOFError, UnpicklingError):
+            self._forget()
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except (OSError, EOFError, UnpicklingError):
+            self._forget()  # the index may now point to an older kernel
+
+    def _forget(self) -> None:
+        with suppress(OSError):
+            self.flush()
 
 
 class _Announcer(event.Listener):
