@@ -7,18 +7,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..circuits import BUNDLED
 from ..composer import Circuit
 from ..formats import load
 from ..formats.files import FilePath
-from ..formats.resolve import takes_columns
+from ..formats.resolve import is_table_file, takes_columns
 from ..gates.perceptron import STEP
 from ..logic import CircuitError, limits
-from ..logic.errors import counted, located, notices_about
+from ..logic.errors import counted, notices_about
 from ..simulator import Network
 from .guard import Overrun, discreet, watched
 from .judgement import judgement
-from .matching import matched
+from .matching import Matched, matched
 from .search import Finding, Search
 from .survey import sharpened
 from .verdict import Grades, Verdict
@@ -64,6 +66,7 @@ class Checker:
         if self.scale is not None and not abs(self.scale) < 1e100:
             raise CircuitError(f"--scale is {self.scale}; give a number such as 0.5")
         self.files: set[Path] = set()  # all that have been read
+        self._in_class = False
         self._spec = None if self.against is None else self._load(self.against)
         self._spec_network = self._spec and Network(self._spec)
         self._spec_care = self._spec and self._spec.care and Network(self._spec.care)
@@ -71,13 +74,13 @@ class Checker:
     def grade(self, sources: Iterable[Source], marks: bool = True) -> Grades:
         """In `marks`, no error quotes another file."""
         sources = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
-        grades, overall, several = Grades(), self.progress, len(sources) > 1
+        grades, overall, self._in_class = Grades(), self.progress, len(sources) > 1
         for source in sources:
             name = _name(source)
             try:
                 with (
-                    notices_about(name if several else None),
-                    watched(self.timeout + limits.BATCH_SECONDS) if several else nullcontext(),
+                    notices_about(name if self._in_class else None),
+                    watched(self.timeout + limits.BATCH_SECONDS) if self._in_class else nullcontext(),
                     discreet(name) if marks else nullcontext(),
                 ):
                     verdict = self.check(
@@ -104,15 +107,17 @@ class Checker:
             return replace(blank, reason=broken)
 
         if self._spec_network:
-            with located(f"against {_name(self.against or '')}"):
-                expected = matched(network, self._spec_network, self.match, self.map)
+            expected, judged = (
+                self._matched(network, self._spec_network),
+                [True] * len(given.outputs),
+            )
             care = self._spec_care and expected.beside(self._spec_care)
-        else:  # bare weights intend no logic
-            expected = matched(network, sharpened(given)) if all(gates) else None
+        else:
+            expected, judged = matched(network, sharpened(given)), _from_gates_alone(circuit)
             care = circuit.care and matched(network, Network(circuit.care))
-        search = Search(network, expected, care, self.timeout)
+        search = Search(network, expected, care, np.array(judged, bool), self.timeout)
         # A scale below 0 makes other gates, which bounds prove just as well.
-        same_gates = expected is None or self.scale is None or self.scale > 0
+        same_gates = not any(judged) or self.scale is None or self.scale > 0
         if self._spec is None and search.survey is None and same_gates:
             finding = Finding("bounds")
         else:
@@ -121,7 +126,18 @@ class Checker:
         facts = judgement(search, finding, goal)
         if facts["verdict"] == "differs" and self._spec and circuit.care:
             facts["reason"] += " Only the don't-cares under --against are left out, not its own."
-        return replace(blank, smallest_scale=given.proof.smallest_scale(), **facts)
+        return replace(
+            blank, smallest_scale=given.proof.smallest_scale(), note=expected.note, **facts
+        )
+
+    def _matched(self, network: Network, spec: Network) -> Matched:
+        name = _name(self.against or "")
+        try:
+            return matched(network, spec, self.match, self.map, self._in_class)
+        except CircuitError as error:
+            guessed = is_table_file(name) and not (self.inputs or self.outputs)
+            hint = ". If the table's columns are misread, name them with --inputs" * guessed
+            raise CircuitError(f"against {name}: {error}{hint}") from None
 
     def _load(self, source: Source) -> Circuit:
         if not isinstance(source, Circuit):
@@ -141,6 +157,15 @@ class Checker:
         if borrowed and not self.library:
             return f'It uses the library\'s {borrowed[0]}; give each neuron "weights" and a "bias".'
         return ""
+
+
+def _from_gates_alone(circuit: Circuit) -> list[bool]:
+    """Say which outputs intend some logic. Bare weights intend none, nor does what they feed."""
+    bare = {wire for wire, node in circuit.graph.nodes(data=True) if node and not node["gate"]}
+    for wire, targets in circuit.graph.adjacency() if bare else ():
+        if wire in bare:
+            bare.update(targets)
+    return [circuit.drivers[name] not in bare for name in circuit.outputs]
 
 
 def _name(source: Source) -> str:

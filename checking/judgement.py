@@ -12,21 +12,27 @@ from .search import Finding, Search
 def judgement(search: Search, finding: Finding, goal: str) -> dict[str, Any]:
     """`goal` is what the network should compute, in words."""
     facts = _firmness(search) | {"method": finding.method}
-    tie, inputs = search.survey.tie if search.survey else None, search.network.inputs
+    tie, inputs = search.tie, search.network.inputs
     if finding.row is not None:
         if replayed := _replayed(search, finding.row):
             reason = f"The network does not compute {goal}."
             return facts | replayed | {"verdict": "differs", "reason": reason}
         tie = finding.row
     if tie is not None:
-        reason = "An output has z = 0 on a row, so it is 0.5, and rounding decides its bit."
+        reason = (
+            "An output's z is within rounding of 0 on a row. If that is meant to fire, as a "
+            'perceptron does, add "activation": "step".'
+        )
         return facts | {"verdict": "undecided", "reason": reason, "tie": _named(inputs, tie)}
     if finding.doubt:
         return facts | {"verdict": "undecided", "reason": finding.doubt}
     rows = f"all 2^{len(inputs)} rows" if len(inputs) > 20 else f"all {2 ** len(inputs):,} rows"
     rows = "every row that counts" if search.care else rows if inputs else "its one row"
-    if search.expected is None:
-        reason = f"Its outputs are clear of z = 0 on {rows}. Own weights intend no logic."
+    if not search.judged.all():
+        reason = (
+            f"Its outputs are clear of z = 0 on {rows}. Own weights intend no logic, so give "
+            "--against to see whether they are right."
+        )
         return facts | {"verdict": "holds", "reason": reason}
     return facts | {"verdict": "holds", "reason": f"The network computes {goal} on {rows}."}
 
@@ -50,8 +56,9 @@ def _replayed(search: Search, row: Bits) -> dict[str, Any] | None:
     """Confirm a wrong row by the forward pass. Only a tie, in an unproved network, can fail."""
     network, care, expected = search.network, search.care, search.expected
     ours = network.z(row) >= 0
-    theirs = expected.replay(row) if expected else ours
-    theirs = np.where(care.replay(row), theirs, ours) if care else theirs
+    theirs = np.where(
+        search.judged & (care.replay(row) if care else True), expected.replay(row), ours
+    )
     if (ours == theirs).all():
         if search.proved:
             raise RuntimeError(f"the forward pass does not confirm the wrong row {row}")

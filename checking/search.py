@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..logic.tiles import TILE_ROWS, Bits, Tiles, random_bits
 from ..simulator import Network
@@ -25,18 +26,34 @@ class Finding(NamedTuple):
 
 
 class Search:
-    """Without `expected` no row is wrong, and the search only surveys the network."""
+    """Only the `judged` outputs can be wrong. With none, the search just surveys the network."""
 
     def __init__(
-        self, network: Network, expected: Matched | None, care: Matched | None, timeout: float
+        self,
+        network: Network,
+        expected: Matched,
+        care: Matched | None,
+        judged: NDArray[np.bool_],
+        timeout: float,
     ) -> None:
         self.network, self.expected, self.care = network, expected, care
-        self._sides = [matched(network, network), *filter(None, (expected, care))]
+        self.judged, self._sides = judged, [matched(network, network)]
+        self._sides += filter(None, [expected if judged.any() else None, care])
         self._deadline, self._width = time.monotonic() + timeout, len(network.inputs)
         self._tried, self.whole = 0, False
         # Where the outputs alone are proved, a few rows will tell about the other neurons.
         proved = network.is_proved(neurons=2**self._width <= TILE_ROWS)
         self.survey = None if proved else Survey(network)
+        theirs = judged.all() and judged.any() and not expected.network.is_proved()
+        self._their_survey = Survey(expected.network, digital=False) if theirs else None
+
+    @property
+    def tie(self) -> Bits | None:
+        """The first row on which an output of either side has z within rounding of 0."""
+        if self.survey and self.survey.tie is not None:
+            return self.survey.tie
+        row = self._their_survey.tie if self._their_survey else None
+        return None if row is None else row[np.argsort(self.expected.inputs)]
 
     @property
     def proved(self) -> bool:
@@ -53,13 +70,15 @@ class Search:
             if (row := self._first_wrong(self._random, count, lambda share: None)) is not None:
                 return Finding("rows", row)
             left = self._deadline - time.monotonic()
-            if proved:  # leave time for every row, if there is enough
+            solvable = proved and self.judged.all() and self.judged.any()
+            # Leave time for every row, if there is enough.
+            if solvable and 3 * sum(side.network.costs.to_logic() for side in self._sides) < left:
                 try:
                     seconds = left if needed > left else min(needed, left - needed)
                     return Finding("sat", find_difference(self._sides, seconds, progress))
                 except OutOfTime as error:
                     doubt = str(error) or doubt
-            elif self._width > 40:
+            elif self._width > 40 and not proved:
                 doubt = "only networks that bounds prove, as at a larger --scale, can be settled"
             if needed > left:
                 return Finding("sat" if proved else "rows", doubt=self._unsettled(doubt))
@@ -74,7 +93,9 @@ class Search:
     def _seconds(self, rows: int) -> float:
         if rows > 2**60:
             return math.inf
-        return sum(side.network.seconds(rows) for side in self._sides) * (5 if self.survey else 1)
+        return sum(side.network.seconds(rows) for side in self._sides) * (
+            5 if self.survey or self._their_survey else 1
+        )
 
     def _counting(self, start: int, stop: int) -> Tiles:
         return Tiles.counting(self._width, start, stop)
@@ -102,10 +123,18 @@ class Search:
 
     def _wrong(self, tiles: Tiles, total: int) -> Bits:
         """Return a bit for each row."""
-        care = self.care and self.care.packed(tiles, total)
+        care, (_, inputs, outputs, _) = self.care and self.care.packed(tiles, total), self.expected
+        unsure = their_unsure = np.uint8(0)
         if self.survey is None:
             ours = self.network.packed(tiles, total)
         else:
-            ours = self.survey.packed(tiles, care, total)
-        ours ^= ours if self.expected is None else self.expected.packed(tiles, total)
-        return np.bitwise_or.reduce(ours if care is None else ours & care, axis=0)
+            ours, unsure = self.survey.packed(tiles, care, total)
+        if self._their_survey is None:
+            theirs = self.expected.packed(tiles, total) if self.judged.any() else ours
+        else:
+            counts = None if care is None else care[np.argsort(outputs)]
+            both = self._their_survey.packed(tiles.columns(inputs), counts, total)
+            theirs, their_unsure = both[:, outputs]
+        wrong = ours ^ theirs
+        wrong &= ~(unsure | their_unsure) if care is None else care & ~(unsure | their_unsure)
+        return np.bitwise_or.reduce(wrong if self.judged.all() else wrong[self.judged], axis=0)

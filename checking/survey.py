@@ -11,28 +11,33 @@ _TIE = 1e-12  # of |bias| + Σ|weight|: a z this near to 0 might be rounded to e
 
 def sharpened(network: Network) -> Network:
     """Return the same network with steps for sigmoids. A power of two rounds no weight."""
-    return network.scaled(2.0**200)
+    totals = network.wiring.totals()
+    least, most = np.frexp([totals[totals > 0].min(initial=1), totals.max(initial=1)])[1].tolist()
+    return network.scaled(2.0 ** min(100 - least, 600 - most))
 
 
 class Survey:
     """`least` is each neuron's least |z| so far: first the hidden ones, then for each output."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, digital: bool = True) -> None:
         self._network, self._ideal, wiring = network, sharpened(network), network.wiring
         signals, self._hidden = network.signals(neurons=True), len(network.hidden)
         self._ties = _TIE * np.append(np.full(wiring.inputs, -1), wiring.totals())[signals]
         self._unseen = np.where(signals < wiring.inputs, np.inf, 0)  # an input has no z
         self.least = np.full(len(signals), np.inf)
-        self.digital = True
+        self.digital = digital  # until a row shows otherwise
         self.tie: Bits | None = None  # the first row on which an output has one
 
     def packed(self, tiles: Tiles, care: Bits | None, total: int) -> Bits:
-        """Return the outputs. They and `care` have shape (outputs, bytes)."""
+        """Return the outputs, and where rounding may have flipped them.
+
+        Each has shape (outputs, bytes), as has `care`.
+        """
         pieces = []
         for start, stop in spans(tiles.size, 8 * (len(tiles.picks) + len(self.least))):
             counts = None if care is None else unpack(care[:, start // 8 :], stop - start) > 0
             pieces.append(self._outputs(tiles.rows(start, stop), counts, total))
-        return np.hstack(pieces)
+        return np.concatenate(pieces, axis=2)
 
     def _outputs(self, rows: Bits, counts: NDArray[np.bool_] | None, total: int) -> Bits:
         """Once it is known that the hidden neurons are no gates, they are of no more interest."""
@@ -49,9 +54,12 @@ class Survey:
             np.minimum(self.least[watched], least),
             least <= self._ties[watched],
         )
-        if self.tie is None and tied[outputs].any():
-            self.tie = rows[(sizes <= self._ties[watched])[:, outputs].any(axis=1).argmax()]
+        unsure = np.zeros_like(bits[outputs])
+        if tied[outputs].any():
+            near = (sizes <= self._ties[watched])[:, outputs]
+            self.tie = rows[near.any(axis=1).argmax()] if self.tie is None else self.tie
+            unsure = pack((near & (sizes[:, outputs] > 0)).view(np.uint8))  # z = 0 reads as 1
         if self.digital:
             ideal = pack(self._ideal.bits(rows, neurons=True, total=total))
             self.digital = not (tied.any() or ((bits ^ ideal) & matters).any())
-        return bits[outputs]
+        return np.array([bits[outputs], unsure])

@@ -14,7 +14,7 @@ _METHODS = {
     "rows": "trying rows",
     "sat": "reasoning on the proved logic of both sides",
 }
-_HEADINGS = ["file", "verdict", "neurons", "depth", "margin", "wrong row", "error"]
+_HEADINGS = ["file", "verdict", "neurons", "depth", "margin", "wrong row", "error", "note"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,6 +35,7 @@ class Verdict:
     outputs: Row | None = None
     expected: Row | None = None
     tie: Row | None = None
+    note: str = ""
 
     def __bool__(self) -> bool:
         return self.verdict == "holds"
@@ -79,7 +80,7 @@ class Verdict:
         figures = self.neurons, self.depth, None if self.margin is None else f"{self.margin:.4g}"
         row = "" if self.counterexample is None else _spelled(self.counterexample)
         error = self.reason if self.verdict in ("invalid", "undecided") else ""
-        cells = self.circuit, self.verdict, *figures, row, error
+        cells = self.circuit, self.verdict, *figures, row, error, self.note
         return ["" if cell is None else printable(str(cell)) for cell in cells]
 
 

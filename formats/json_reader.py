@@ -16,7 +16,7 @@ from ..composer.netlist import Instance, Netlist
 from ..composer.order import needed_first
 from ..gates import GATES, Gate, Neuron
 from ..logic import CircuitError, limits
-from ..logic.errors import located, suggest
+from ..logic.errors import located, notices, suggest
 from ..logic.ports import count_ports
 from . import builtin, registry
 from .files import read_bytes, reading
@@ -104,6 +104,8 @@ class _Reader:
         circuit = part.build() if isinstance(part, Netlist) else part
         if any(is_converted(definition.content) for definition in definitions):
             circuit = with_enough_gain(circuit)
+        if (levels := main.content.levels or (0, 1)) != (0, 1):
+            notices.info("In rows and tables, 0 stands for %g and 1 for %g.", *levels)
         circuit.name = main.name if main.content.name is UNSET else main.content.name
         circuit.description = main.content.description
         return circuit
@@ -170,6 +172,8 @@ class _Reader:
             part = found if isinstance(found, Gate | Circuit) else self._parts[found]
         elif entry.type is UNSET and entry.weights is not UNSET and entry.bias is not UNSET:
             part = own_neuron(user.content, Neuron(entry.weights, entry.bias))
+        elif entry.type is UNSET and entry.weights is not UNSET:
+            raise CircuitError('"bias" is missing; give it apart from "weights", one per input')
         else:
             raise CircuitError('give either "type", or both "weights" and "bias"')
         if isinstance(entry.inputs, dict):

@@ -87,6 +87,8 @@ def _named(text: str, only_file: bool) -> Circuit | None:
     """Return the circuit that `text` names, or None if it is an expression."""
     if _is_file(text):
         return registry.read(Path(text))
+    if os.path.isdir(text) and text not in BUNDLED and text.upper() not in GATES:  # noqa: PTH112
+        raise CircuitError(f"{text} is a folder; name files, as in {Path(text) / '*.json'}")
     if only_file or _LIKE_A_FILE.fullmatch(text):
         hint = suggest(text, [*_beside(text), *BUNDLED])
         raise CircuitError(f"{text}: there is no such file; {hint}")

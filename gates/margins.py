@@ -53,8 +53,8 @@ def margins(weights: Floats, biases: Floats) -> Floats:
     if weights.shape[1] <= _FEW:
         return _nearest(biases + row_sums(weights.T))
     found = np.maximum(common_step(weights, biases).margins(biases), _at_ends(weights, biases))
-    if weights.shape[1] <= MOST_ENUMERATED:
-        for loose in np.flatnonzero(4 * found.min(axis=0) < _smallest(weights)):
+    if weights.shape[1] <= MOST_ENUMERATED:  # with weights of one size, that is already exact
+        for loose in np.flatnonzero(np.abs(weights).max(axis=1) > _smallest(weights)):
             found[:, loose] = _by_halves(tuple(weights[loose].tolist()), biases[loose])
     return found
 

@@ -35,11 +35,11 @@ def from_step(neuron: Neuron, low: float = 0, high: float = 1) -> Neuron:
     if not min(below + above, numbers[numbers > 0].min()) > 16 * blur:
         raise CircuitError(
             "no gap can be found between the rows on which this neuron fires and the rest; "
-            f"round its weights to fewer digits, or give it at most {MOST_ENUMERATED} inputs"
+            f"give its weights fewer digits, or give it at most {MOST_ENUMERATED} inputs"
         )
     gain = float(f"{WEIGHT / (below + above):.3g}")
-    weights = [_tidy(gain * weight) for weight in bits.weights]
-    return Neuron(weights, _tidy(gain * (bits.bias + blur + (below - above) / 2)), STEP)
+    weights = [float(f"{gain * weight:.15g}") for weight in bits.weights]  # without the dust
+    return Neuron(weights, round(gain * (bits.bias + blur + (below - above) / 2), 6), STEP)
 
 
 def extra_gain(total_weight: float) -> int:
@@ -48,8 +48,3 @@ def extra_gain(total_weight: float) -> int:
     while gain * total_weight * math.exp(-gain * WEIGHT / 2) > 0.25:
         gain += 1
     return gain
-
-
-def _tidy(number: float) -> float:
-    """Drop the dust of rounding."""
-    return round(number, 6)

@@ -131,6 +131,15 @@ def as_range(bits: list[str]) -> str:
     return f"{bus}[{first}:{last}]"
 
 
+def by_name(ours: list[str], theirs: list[str]) -> list[int] | None:
+    """Find each of our ports in `theirs`, in another letter case if need be."""
+    for key in str, str.casefold:
+        position = {key(name): index for index, name in enumerate(theirs)}
+        if len(ours) == len(theirs) == len(position) and position.keys() == set(map(key, ours)):
+            return [position[key(name)] for name in ours]
+    return None
+
+
 def match_ports(
     ours: list[str], theirs: list[str], kind: str, match: str | None = None, fix: str = ""
 ) -> list[int]:
@@ -138,19 +147,14 @@ def match_ports(
 
     `match` may insist on "name" or "position". `fix` is another way out of a mismatch.
     """
-    position = {name: index for index, name in enumerate(theirs)}
-    if match != "position" and position.keys() == set(ours):
-        return [position[name] for name in ours]
-    folded = {name.casefold(): index for index, name in enumerate(theirs)}
-    alike = len(ours) == len(theirs) == len(folded) and folded.keys() == {*map(str.casefold, ours)}
-    if alike and not match:  # B, A is not a, b in that order
-        return [folded[name.casefold()] for name in ours]
+    if match != "position" and (places := by_name(ours, theirs)) is not None:
+        return places
     mismatch = f"the {kind} ({listing(theirs)}) do not match the circuit's ({listing(ours)})"
-    if len(ours) > 12 and (unshared := position.keys() ^ set(ours)):
+    if len(ours) > 12 and (unshared := set(theirs) ^ set(ours)):
         mismatch += f", for only one side has {min(unshared, key=natural_key)!r}"
     if len(ours) != len(theirs):
         raise CircuitError(f"{mismatch}; there are {len(theirs):,} for {len(ours):,}")
-    if match == "name" or (not match and position.keys() & set(ours)):
+    if match == "name" or (not match and set(theirs) & set(ours)):
         raise CircuitError(f"{mismatch}; give both the same names, or {fix or 'none in common'}")
     if not match:
         pairs = listing(f"{a} = {b}" for a, b in zip(ours, theirs, strict=True))

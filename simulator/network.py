@@ -40,7 +40,7 @@ class Network:
         self.wiring, number = lower(circuit)
         self.names = list(number)  # of the signals: the inputs, then the neurons
         self.output_signals = np.array([number[w] for w in circuit.drivers.values()], np.intp)
-        self._costs = Costs(self.wiring)
+        self.costs = Costs(self.wiring)
         self._plans: dict[tuple[Any, ...], Any] = {}
 
     def scaled(self, factor: float) -> "Network":
@@ -117,7 +117,7 @@ class Network:
     def _bit_plan(
         self, count: int, neurons: bool = False, backend: Backend | None = None
     ) -> "bitwise.BitPlan | bit_kernel.BitPlan":
-        if (_checked(backend) or quickest(self._costs.bitwise(count))) == "numba":
+        if (_checked(backend) or quickest(self.costs.bitwise(count))) == "numba":
             from .bit_kernel import BitPlan
         else:
             BitPlan = bitwise.BitPlan
@@ -183,17 +183,17 @@ class Network:
 
     def backend_for(self, count: int) -> Backend:
         """Say which is likely to be quicker on `count` rows, counting the kernel's start."""
-        return quickest(self._costs.forward(count))
+        return quickest(self.costs.forward(count))
 
     def seconds(self, count: int) -> float:
         """Guess how long `count` rows of bits take."""
-        costs = self._costs.bitwise if self._goes_bitwise(count, False) else self._costs.forward
+        costs = self.costs.bitwise if self._goes_bitwise(count, False) else self.costs.forward
         return min(costs(count).values())
 
     def _goes_bitwise(self, count: int, neurons: bool) -> bool:
         """Logic stands in for the forward pass only where it is proved, and saves time."""
-        setup = 0 if "ands" in vars(self) else self._costs.to_logic()
-        saved = min(self._costs.forward(count).values()) - min(self._costs.bitwise(count).values())
+        setup = 0 if "ands" in vars(self) else self.costs.to_logic()
+        saved = min(self.costs.forward(count).values()) - min(self.costs.bitwise(count).values())
         return count >= _FEWEST_PACKED and saved > setup and self.is_proved(neurons)
 
     @cached_property
@@ -224,7 +224,7 @@ class Network:
             from .kernel import Plan
         else:
             Plan = reference.Plan
-            self._costs.spent += self._costs.forward(len(array))["numpy"]
+            self.costs.spent += self.costs.forward(len(array))["numpy"]
         dtype = np.dtype(np.float32 if single and self._in_float32(array) else np.float64)
         if (key := (backend, neurons, dtype, sums)) not in self._plans:
             self._plans[key] = Plan(self.wiring, self.signals(neurons), dtype, sums)

@@ -67,6 +67,28 @@ def test_a_tie_is_reported_and_never_holds(cli, write):
     assert check("c.json", "a & b").tie == {"a": 1, "b": 1}
     assert check("c.json", "a & ~a & b").counterexample == {"a": 1, "b": 1}
     assert check("c.json").smallest_scale is None
+    assert check("b & a", "c.json").verdict == "undecided"
+
+
+def test_a_row_that_rounding_decides_is_no_evidence(write):
+    write({"inputs": ["b", "a"], "gates": {"y": own([0.1, 0.7], -0.8, "a", "b")}, "outputs": ["y"]})
+    for verdict in check("c.json", "a & b"), check("a & b", "c.json"):
+        assert (verdict.verdict, verdict.tie) == ("undecided", {"a": 1, "b": 1})
+    assert check("c.json", "a | b").counterexample == {"a": 1, "b": 0}
+
+
+def test_outputs_that_only_gates_feed_are_judged(write):
+    gates = {"y": "a xnor b", "own": own([1, 1], -1.5, "y", "y")}
+    assert check(write({"inputs": ["a", "b"], "gates": gates, "outputs": ["own"]}), scale=0.1)
+    write({"inputs": ["a", "b"], "gates": gates, "outputs": ["own", "y"]})
+    assert check("c.json", scale=0.1).expected == {"own": 0, "y": 0}
+    assert check("xnor", scale=1e-70).digital is False
+
+
+def test_the_margin_of_uneven_weights_is_exact(write):
+    gates = {"y": own([100, 100, 1, 1, 1, 1, 1], -50.5, "x")}
+    write({"inputs": ["x[6:0]"], "gates": gates, "outputs": ["y"]})
+    assert check("c.json").margin == pytest.approx(45.5)
 
 
 def test_parity_is_not_its_complement(cli):
@@ -124,6 +146,7 @@ HARD = ["multiplier:24", "--against", "multiplier:24", "--map", "a=b,b=a"]
 
 def test_a_hard_question_is_undecided(cli):
     assert "more --timeout" in cli(f"check {' '.join(HARD)} --timeout 0.5", status=3)
+    assert check("parity:300", "parity:300:count", timeout=1).verdict == "undecided"
 
 
 def test_the_missing_solver_names_itself(monkeypatch):
@@ -164,7 +187,9 @@ def test_own_dont_cares_are_left_out_of_its_own_check():
 def test_ports(cli, write):
     assert check("a & ~b", load("a & ~b", ["b", "a"]))
     assert not check("a & ~b", load("a & ~b", ["b", "a"]), match="position")
-    assert check("a & ~b", "p & ~q")
+    assert check("a & ~b", "p & ~q").note == "Matched by position: a = p, b = q."
+    assert not check(load("B & ~A", ["B", "A"]), "a & ~b")
+    assert all(grade(["a & ~q", "x1 & ~x2"], "a & ~b", map={"q": "b"}))
     assert check("a & ~b", "q & ~p", map={"a": "q"})
     assert not check("comparator:3", "comparator:3", map={"a": "b", "b": "a"})
     cli("check comparator:3 --against comparator:3 --map a=b,b=a --map lt=gt --map gt=lt")
@@ -218,7 +243,16 @@ def test_grading_a_class(cli, write):
     rows = list(csv.DictReader(Path("marks.csv").read_text().splitlines()))
     verdicts = ["holds", "differs", "invalid", "invalid", "invalid", "holds", "invalid", "invalid"]
     assert [row["verdict"] for row in rows] == verdicts
-    assert list(rows[1].values()) == ["'=wrong.json", "differs", "3", "2", "9.998", "a=0 b=0", ""]
+    assert list(rows[1].values()) == [
+        "'=wrong.json",
+        "differs",
+        "3",
+        "2",
+        "9.998",
+        "a=0 b=0",
+        "",
+        "",
+    ]
     errors = ["ends early", "4 neurons", "library's OR", "", "do not match", "no such file"]
     assert all(error in row["error"] for error, row in zip(errors, rows[2:], strict=True))
     assert "differs" in cli(f"check right.json =wrong.json {rules}", status=1)

@@ -123,7 +123,7 @@ def test_size_is_counted_before_subcircuits_are_expanded(write, leaf):
         (file({"y": {"type": "AND", "inputs": {"a": "a"}}}), "only a subcircuit has named ports"),
         (file({"y": {"type": "AND", "input": ["a"]}}), "'input'; did you mean 'inputs'?"),
         (file({"y": {"type": "AND", "inputs": [1]}}), "gate 'y': inputs[0]: expected text"),
-        (file({"y": {"weights": [1], "inputs": ["a"]}}), 'both "weights" and "bias"'),
+        (file({"y": {"weights": [1], "inputs": ["a"]}}), '"bias" is missing'),
         (file({"y": {"weights": [1, 2], "bias": 0, "inputs": ["a"]}}), "2 weights for 1 input"),
         (file({"y": {"weights": [float("nan")], "bias": 0, "inputs": ["a"]}}), "gate 'y': nan"),
         (file({"y": {"weights": [10**400], "bias": 0, "inputs": ["a"]}}), "gate 'y': inf"),
