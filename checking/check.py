@@ -69,7 +69,7 @@ class Checker:
         self._in_class = False
         self._spec = None if self.against is None else self._load(self.against)
         self._spec_network = self._spec and Network(self._spec)
-        self._spec_care = self._spec and self._spec.care and Network(self._spec.care)
+        self._spec_care = self._spec and _care_network(self._spec)
 
     def grade(self, sources: Iterable[Source], marks: bool = True) -> Grades:
         """In `marks`, no error quotes another file."""
@@ -111,10 +111,10 @@ class Checker:
                 self._matched(network, self._spec_network),
                 [True] * len(given.outputs),
             )
-            care = self._spec_care and expected.beside(self._spec_care)
         else:
             expected, judged = matched(network, sharpened(given)), _from_gates_alone(circuit)
-            care = circuit.care and matched(network, Network(circuit.care))
+        counts = self._spec_care if self._spec else _care_network(circuit)
+        care = counts and expected._replace(network=counts)
         search = Search(network, expected, care, np.array(judged, bool), self.timeout)
         # A scale below 0 makes other gates, which bounds prove just as well.
         same_gates = not any(judged) or self.scale is None or self.scale > 0
@@ -157,6 +157,11 @@ class Checker:
         if borrowed and not self.library:
             return f'It uses the library\'s {borrowed[0]}; give each neuron "weights" and a "bias".'
         return ""
+
+
+def _care_network(circuit: Circuit) -> Network | None:
+    care = circuit.ordered_care()
+    return care and Network(care)
 
 
 def _from_gates_alone(circuit: Circuit) -> list[bool]:

@@ -28,12 +28,6 @@ class Matched(NamedTuple):
         """Take one row through the forward pass."""
         return self.network.z(row[self.inputs])[self.outputs] >= 0
 
-    def beside(self, care: Network) -> "Matched":
-        """Match the same way a network that has this one's names, in any order."""
-        own = self.network
-        inputs = [self.inputs[own.inputs.position[name]] for name in care.inputs]
-        return Matched(care, inputs, [care.outputs.position[own.outputs[k]] for k in self.outputs])
-
 
 def matched(
     ours: Network,

@@ -192,6 +192,14 @@ class Circuit:
             other.graph.set_neuron(wire, neuron, sources)
         return other
 
+    def ordered_care(self) -> "Circuit | None":
+        """Return `care`, with its ports in this circuit's order."""
+        if not self.care or (self.care.inputs, self.care.outputs) == (self.inputs, self.outputs):
+            return self.care
+        care = self.with_neurons(list(self.care.neurons()))
+        care.drivers, care.care = {name: self.care.drivers[name] for name in self.outputs}, None
+        return care
+
     def plot(self, ax: "Axes | None" = None, kind: str = "network", **options: Any) -> "Axes":
         """Draw the network diagram, or another `kind` of picture: see `thetagate.plots.plot`."""
         from ..plots import plot

@@ -15,23 +15,22 @@ def write(circuit: Circuit) -> Iterator[str]:
     main = named(circuit, true_logic(circuit), _ILLEGAL, share=circuit.care is None)
     yield f".model {main.namer.legal(printable(circuit.name)) or 'circuit'}\n"
     yield from _network(main)
-    if circuit.care:
+    if care := circuit.ordered_care():
         yield ".exdc\n"
-        yield from _network(_dont_cares(circuit, circuit.care, main))
+        yield from _network(_dont_cares(care, main))
     yield ".end\n"
 
 
-def _dont_cares(circuit: Circuit, care: Circuit, main: Named) -> Named:
+def _dont_cares(care: Circuit, main: Named) -> Named:
     """Return the inverse of `care`, on the main network's ports."""
     logic, namer = true_logic(care), Namer(_ILLEGAL, [*main.inputs, *main.outputs])
-    inputs = [main.inputs[circuit.inputs.position[name]] for name in care.inputs]
+    inputs = main.inputs
     wires = inputs + [namer.fresh(name) for name in logic.names[len(inputs) :]]
     nodes = [
         (wire, cover, [wires[source] for source in sources])
         for wire, (cover, sources) in zip(wires[len(inputs) :], logic.nodes, strict=True)
     ]
-    for output, signal in zip(care.outputs, logic.drivers, strict=True):
-        name = main.outputs[circuit.outputs.position[output]]
+    for name, signal in zip(main.outputs, logic.drivers, strict=True):
         nodes.append((name, Cover(("0",)), [wires[signal]]))
     return main._replace(nodes=nodes)
 

@@ -27,14 +27,11 @@ def write(circuit: Circuit) -> Iterator[str | bytes]:
 
 
 def _with_dont_cares(circuit: Circuit, table: Table) -> Iterator[Block]:
-    if circuit.care is None:
-        yield from table.blocks()
-        return
-    care = Network(circuit.care)
-    inputs = [circuit.inputs.position[name] for name in care.inputs]
-    outputs = [care.outputs.position[name] for name in circuit.outputs]
+    care, width = circuit.ordered_care(), len(circuit.inputs)
+    counts = care and Network(care)
     for block in table.blocks():
-        cells = np.hstack(block)
-        counts = care.bits(cells[:, inputs])[:, outputs]
-        cells[:, len(inputs) :][counts == 0] = DONT_CARE
-        yield [cells]
+        if counts:
+            cells = np.hstack(block)
+            cells[:, width:][counts.bits(cells[:, :width], total=table.count) == 0] = DONT_CARE
+            block = [cells]
+        yield block

@@ -114,8 +114,8 @@ def _names(header: _Header, key: str, stem: str, count: int) -> list[str]:
 def write(circuit: Circuit) -> Iterator[str]:
     """Type fd, with a don't-care cube over any 1s that do not matter."""
     rows: dict[tuple[str, str], bytearray] = {}
-    sides = [("1", collapsed(circuit, circuit, True))]
-    sides += [("-", collapsed(circuit.care, circuit, False))] if circuit.care else []
+    sides = [("1", collapsed(circuit, True))]
+    sides += [("-", collapsed(care, False))] if (care := circuit.ordered_care()) else []
     for mark, covers in sides:
         for index, cubes in enumerate(covers):
             for cube in cubes:

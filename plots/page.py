@@ -17,12 +17,10 @@ from ..formats import json_writer
 from ..formats.files import FilePath, replacing
 from ..logic import CircuitError
 from ..logic.errors import printable
-from ..logic.ports import match_ports
 from ..logic.rows import Rows
 from ..logic.values import Value, assign
-from ..simulator import Network
+from ..simulator.expected import expected
 from ..simulator.wiring import lower
-from ..training.examples import cares
 from . import colours
 
 MOST_NEURONS = 1000
@@ -130,13 +128,11 @@ def _network(circuit: Circuit) -> dict[str, Any]:
 def _table(circuit: Circuit, target: Circuit) -> dict[str, list[str]]:
     """Spell each row's inputs, and the outputs that it should give, with - for a don't-care."""
     rows = Rows(len(circuit.inputs), sample=MOST_ROWS)[:]
-    inputs = np.argsort(match_ports(circuit.inputs, target.inputs, "inputs"))
-    outputs = match_ports(circuit.outputs, target.outputs, "outputs")
-    bits = Network(target).bits(rows[:, inputs])
-    wanted = np.where(cares(target, rows[:, inputs]), bits.astype(str), "-")
+    bits, counts = expected(circuit, target, rows)
+    wanted = np.where(counts, bits.astype(str), "-")
     return {
         "rows": ["".join(row) for row in rows.astype(str)],
-        "wanted": ["".join(row) for row in wanted[:, outputs]],
+        "wanted": ["".join(row) for row in wanted],
     }
 
 

@@ -10,8 +10,7 @@ from ..composer import Circuit, Wire
 from ..gates import sigmoid
 from ..logic import CircuitError
 from ..logic.errors import counted, notices
-from ..logic.ports import match_ports
-from ..simulator import Network
+from ..simulator.expected import expected
 from .probe import Held, Names, Values, find, probe, spelled
 from .text import shown
 
@@ -69,18 +68,13 @@ class Slice:
         is_output = self.circuit.drivers.get(self.name) == self.wire
         if target is not None and not is_output:
             raise CircuitError(f"--target is for outputs, and {self.name} is not one; leave it out")
-        wanted = bits if target is None else self._column(target)
-        care = (target or self.circuit).care if is_output else None
-        counts = np.ones(len(CORNERS), bool) if care is None else self._column(care)
+        wanted, counts = bits, np.ones(len(CORNERS), bool)
+        if is_output and (target or self.circuit.care):
+            both = expected(
+                self.circuit, target or self.circuit, self.held.rows(self.axes, CORNERS)
+            )
+            wanted, counts = np.array(both, bool)[..., self.circuit.outputs.position[self.name]]
         return np.where(counts, np.where(wanted, "1", "0"), "–").tolist(), counts & (bits != wanted)
-
-    def _column(self, other: Circuit) -> NDArray[np.bool_]:
-        """Read this output at the corners from another circuit with matching ports."""
-        network = Network(other)
-        order = np.argsort(match_ports(self.circuit.inputs, other.inputs, "inputs"))
-        outputs = match_ports(self.circuit.outputs, other.outputs, "outputs")
-        bits = network.bits(self.held.rows(self.axes, CORNERS)[:, order])
-        return bits[:, outputs[self.circuit.outputs.position[self.name]]] == 1
 
     def _pairs(self, axes: Names | None) -> list[tuple[str, str]]:
         inputs, free = self.circuit.inputs, self.held.free

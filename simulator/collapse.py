@@ -8,24 +8,18 @@ import numpy as np
 from ..composer import Circuit
 from ..composer.order import needed_first
 from ..logic import limits
-from ..logic.covers import as_cubes, as_matrix, irredundant, literals
+from ..logic.covers import irredundant, literals
 from .extraction import flat_tables, true_logic
 
 _Cube = tuple[int, int]  # the inputs that must be 1 and those that must be 0, as bits
 _FIX = "a format with several levels, such as .blif, can hold this circuit"
 
 
-def collapsed(circuit: Circuit, ports: Circuit, value: bool) -> list[Sequence[str]]:
-    """Return, for each output, cubes on which it is `value`, with ports in the order of `ports`."""
-    if len(circuit.inputs) <= limits.COVER_INPUTS:
-        covers = [irredundant(table == value, table != value) for table in flat_tables(circuit)]
-    else:
-        covers = _multiplied_out(circuit, value)
-    columns = [circuit.inputs.position[name] for name in ports.inputs]
-    return [
-        as_cubes(as_matrix(covers[circuit.outputs.position[name]], len(columns))[:, columns])
-        for name in ports.outputs
-    ]
+def collapsed(circuit: Circuit, value: bool) -> Sequence[Sequence[str]]:
+    """Return, for each output, cubes on which it is `value`."""
+    if len(circuit.inputs) > limits.COVER_INPUTS:
+        return _multiplied_out(circuit, value)
+    return [irredundant(table == value, table != value) for table in flat_tables(circuit)]
 
 
 def _multiplied_out(circuit: Circuit, value: bool) -> list[list[str]]:

@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 
 from ..composer import Circuit
 from ..logic import CircuitError
-from ..logic.errors import located
-from ..logic.ports import match_ports
 from ..logic.rows import Bits
 from ..simulator import Network
+from ..simulator.expected import expected
 
 
 class Examples(NamedTuple):
@@ -51,21 +50,7 @@ def examples(circuit: Circuit, target: Circuit, rows: Bits, network: Network) ->
 
     Rows that do not matter are left out.
     """
-    with located(f"target {target.name}"):
-        inputs = np.argsort(match_ports(circuit.inputs, target.inputs, "inputs"))
-        outputs = match_ports(circuit.outputs, target.outputs, "outputs")
-    theirs = rows[:, inputs]
-    data = Examples(rows, network.bits(theirs)[:, outputs], cares(target, theirs)[:, outputs])
+    data = Examples(rows, *expected(circuit, target, rows, network))
     if not len(kept := np.flatnonzero(data.care.any(axis=1))):
         raise CircuitError('there is nothing to learn: "care" is 0 on every row')
     return data.take(kept)
-
-
-def cares(circuit: Circuit, rows: Bits) -> Bits:
-    """Return shape (rows, outputs), with 0 for each don't-care."""
-    if (care := circuit.care) is None:
-        return np.ones((len(rows), len(circuit.outputs)), np.uint8)
-    inputs = np.argsort(match_ports(circuit.inputs, care.inputs, "inputs"))
-    return Network(care).bits(rows[:, inputs])[
-        :, match_ports(circuit.outputs, care.outputs, "outputs")
-    ]

@@ -14,10 +14,10 @@ from ..logic import CircuitError, limits
 from ..logic.errors import suggest
 from ..logic.rows import Bits, Rows
 from ..simulator import Network
+from ..simulator.expected import cares
 from ..simulator.wiring import Wiring
 from .ablation import needed
 from .census import CLEAN
-from .examples import cares
 from .explanation import Explanation, Reading
 from .formulas import formula, gate_formula
 from .matching import match

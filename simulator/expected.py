@@ -1,0 +1,28 @@
+"""What a circuit's outputs should be on some rows, and which of them count."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..composer import Circuit
+from ..logic.errors import located
+from ..logic.ports import match_ports
+from ..logic.tiles import Bits
+from .network import Network
+
+
+def cares(circuit: Circuit, rows: NDArray) -> Bits:
+    """Return shape (rows, outputs), with 0 for each don't-care."""
+    care = circuit.ordered_care()
+    return (
+        Network(care).bits(rows) if care else np.ones((len(rows), len(circuit.outputs)), np.uint8)
+    )
+
+
+def expected(
+    circuit: Circuit, target: Circuit, rows: NDArray, lowered: Network | None = None
+) -> tuple[Bits, Bits]:
+    """Return the outputs of `target` and its `cares`, in the circuit's order of ports."""
+    with located(f"target {target.name}"):
+        theirs = rows[:, np.argsort(match_ports(circuit.inputs, target.inputs, "inputs"))]
+        outputs = match_ports(circuit.outputs, target.outputs, "outputs")
+    return (lowered or Network(target)).bits(theirs)[:, outputs], cares(target, theirs)[:, outputs]
