@@ -80,7 +80,9 @@ class Checker:
             try:
                 with (
                     notices_about(name if self._in_class else None),
-                    watched(self.timeout + limits.BATCH_SECONDS) if self._in_class else nullcontext(),
+                    watched(self.timeout + limits.BATCH_SECONDS)
+                    if self._in_class
+                    else nullcontext(),
                     discreet(name) if marks else nullcontext(),
                 ):
                     verdict = self.check(
@@ -89,7 +91,7 @@ class Checker:
             except CircuitError as error:
                 verdict = Verdict(name, "invalid", str(error).removeprefix(f"{name}: ")[:1000])
             except Exception as error:
-                if not several or isinstance(error, BrokenPipeError):
+                if not self._in_class or isinstance(error, BrokenPipeError):
                     raise
                 cause = error if isinstance(error, Overrun) else f"It met a {type(error).__name__}"
                 verdict = Verdict(name, "undecided", f"{cause}; check it alone.")
