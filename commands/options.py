@@ -10,8 +10,8 @@ import click
 
 from .. import formats
 from ..composer import Circuit
+from ..composer.graph import collector_paused
 from ..formats.files import check_destination
-from ..formats.resolve import collector_paused
 from ..logic import CircuitError
 from ..logic.ports import split_names
 

@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from ..composer import Circuit
-from ..formats.resolve import collector_paused, is_table_file
+from ..composer.graph import collector_paused
+from ..formats.resolve import is_table_file
 from ..logic import CircuitError
 from .options import assignments, circuit_options, load_circuit
 

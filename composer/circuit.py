@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ from ..logic import CircuitError, Ports
 from ..logic.errors import counted, listing, suggest
 from ..logic.ports import check_name, count_ports, expand
 from .blocks import Block, Span
-from .graph import NeuronGraph
+from .graph import NeuronGraph, collector_paused
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -161,14 +162,18 @@ class Circuit:
                 levels.setdefault(wire, 1)
         return levels
 
+    @collector_paused()
     def copy(self) -> "Circuit":
         return self.with_neurons(list(self.neurons()), self.blocks)
 
+    @collector_paused()
     def scaled(self, factor: float) -> "Circuit":
         """Return a copy with every weight and bias multiplied by `factor`."""
-        neurons = [(wire, n.scaled(factor), sources) for wire, n, sources in self.neurons()]
+        scaled = cache(lambda neuron, gate: neuron.scaled(factor))  # few kinds, as a rule
+        neurons = [(wire, scaled(n, n.gate), sources) for wire, n, sources in self.neurons()]
         return self.with_neurons(neurons, self.blocks if factor > 0 else ())
 
+    @collector_paused()
     def with_parameters(self, parameters: Sequence[float] | NDArray) -> "Circuit":
         """Return a copy with other numbers: all the weights in order, then the biases."""
         numbers = list(map(float, parameters))

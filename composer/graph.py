@@ -1,6 +1,8 @@
 """The networkx graph under a circuit."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import networkx as nx
@@ -31,3 +33,19 @@ class NeuronGraph(nx.DiGraph):
             else:
                 edges[source] = self._succ[source][wire] = {"weight": weight}
         self.__networkx_cache__.clear()
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Python's cycle collector would scan a growing graph again and again, doubling the time."""
+    if not gc.isenabled():  # whoever paused it, in this thread or another, will resume it
+        yield
+        return
+    try:
+        gc.disable()
+        yield
+    finally:
+        if gc.get_count()[0] > 100_000 and not gc.get_freeze_count():  # age them, with no scan
+            gc.freeze()
+            gc.unfreeze()
+        gc.enable()

@@ -50,7 +50,7 @@ def layers(circuit: Circuit) -> list[Layer]:
     if depth:
         units[depth] = list(dict.fromkeys([*circuit.drivers.values(), *units[depth]]))
 
-    result = []
+    result, neurons = [], {wire: (neuron, sources) for wire, neuron, sources in circuit.neurons()}
     for layer in range(1, depth + 1):
         column = {wire: index for index, wire in enumerate(units[layer - 1], 1)}
         theta = np.zeros((len(units[layer]), 1 + len(column)))
@@ -59,7 +59,7 @@ def layers(circuit: Circuit) -> list[Layer]:
             if carried:
                 row[column[wire]] = 1
             else:
-                neuron, sources = circuit.neuron(wire), circuit.graph.pred[wire]
+                neuron, sources = neurons[wire]
                 row[[0, *(column[source] for source in sources)]] = neuron.bias, *neuron.weights
         result.append(Layer(units[layer], theta, identity))
     return result

@@ -1,14 +1,13 @@
 """Turn whatever names a circuit into one, and save it again."""
 
-import gc
 import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..circuits import BUNDLED
 from ..composer import Circuit, from_expression
+from ..composer.graph import collector_paused
 from ..gates import GATES
 from ..logic import CircuitError
 from ..logic.errors import located, suggest
@@ -107,19 +106,3 @@ def _named(text: str, only_file: bool) -> Circuit | None:
 
 def _beside(text: str) -> list[str]:
     return [str(Path(text).parent / name) for name in builtin.files_beside(Path(text))]
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Python's cycle collector would scan a growing graph again and again, doubling the time."""
-    if not gc.isenabled():  # whoever paused it, in this thread or another, will resume it
-        yield
-        return
-    try:
-        gc.disable()
-        yield
-    finally:
-        if gc.get_count()[0] > 100_000 and not gc.get_freeze_count():  # age them, with no scan
-            gc.freeze()
-            gc.unfreeze()
-        gc.enable()

@@ -7,7 +7,7 @@ from ..logic.limits import VALUE
 from ..logic.rows import value_error
 from .jit import WORKERS, aligned, in_parallel, inline, kernel
 from .program import AHEAD, ALONE, BUNDLE, FIRST, SLOT, Program, program
-from .sigmoid import of_any_power, of_power
+from .sigmoid import TO_POWER, of_any_power, of_power
 from .simd import (
     REGISTER,
     align_stack,
@@ -138,7 +138,7 @@ def _activate(code: Program, neuron: int, safe: bool, slots: NDArray) -> None:
         if safe:
             store(slots, target + row, of_power(total))
         else:
-            store(slots, target + row, of_any_power(total * code.to_power))
+            store(slots, target + row, of_any_power(total * (TO_POWER if tap else 1.0)))
 
 
 @inline

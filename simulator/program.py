@@ -28,7 +28,6 @@ class Program(NamedTuple):
     sources: NDArray[np.uint32]  # with spares at the end, for looking ahead
     weights: NDArray[np.floating]  # those of a bundle are interleaved
     biases: NDArray[np.floating]
-    to_power: float  # turns a sum into the power that the sigmoid takes
     reaches: NDArray[np.float32]  # with inputs up to this size, the sum is a power, in safe range
     places: NDArray[np.uint8]
     targets: NDArray[np.uint32]  # where each neuron's activation goes
@@ -54,14 +53,14 @@ def program(wiring: Wiring, wanted: NDArray[np.intp], dtype: np.dtype, sums: boo
         taps[tapped] = count + np.arange(len(tapped))
         count, results = count + len(tapped), np.where(wanted < inputs, results, taps[wanted])
     # Scaling the weights saves a multiplication per neuron, but would round a z of exactly 0.
-    scale, tile = 1.0 if sums else TO_POWER, SLOT // dtype.itemsize
+    is_tapped, tile = taps[inputs:] > 0, SLOT // dtype.itemsize
+    scale = np.where(is_tapped, 1.0, TO_POWER)
     return Program(
         starts=wiring.starts.astype(np.uint32),
         sources=np.pad(tile * slots[wiring.sources], (0, AHEAD + 1)).astype(np.uint32),
-        weights=(scale * wiring.weights[order]).astype(dtype),
+        weights=(scale[wiring.readers()] * wiring.weights)[order].astype(dtype),
         biases=(scale * wiring.biases).astype(dtype),
-        to_power=TO_POWER / scale,
-        reaches=(np.full(neurons, -1) if sums else _reaches(wiring)).astype(np.float32),
+        reaches=np.where(is_tapped, -1, _reaches(wiring)).astype(np.float32),
         places=places,
         targets=(tile * slots[inputs:]).astype(np.uint32),
         taps=(tile * taps[inputs:]).astype(np.uint32),
