@@ -1,5 +1,6 @@
 """The command line. Each command is in commands/."""
 
+import gc
 import logging
 import os
 import signal
@@ -78,7 +79,9 @@ class _Commands(click.Group):
         except CircuitError as error:
             _tell(f"Error: {error}")
             ctx.exit(2)
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as stop:
+            stop.args = (stop,)  # frozen, this cycle saves the seconds of freeing a large circuit
+            gc.freeze()
             _tell("\nInterrupted.")
             ctx.exit(130)
         except BrokenPipeError:  # the reader, such as `head`, has all that it wants
