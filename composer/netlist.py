@@ -58,7 +58,7 @@ class Netlist:
             with located("outputs"):
                 self._add_output(output, given)
         loop = "feedback loop {}; remove one of these wires"
-        self._order = list(gates) if self._in_order() else needed_first(gates, self._needs, loop)
+        self._order = needed_first(gates, self._needs, loop)
 
     def build(self) -> Circuit:
         circuit = Circuit(self.name)
@@ -112,16 +112,6 @@ class Netlist:
                 for local, _ in _output_names(gate, part):
                     owners.setdefault(local, gate)
         return owners
-
-    def _in_order(self) -> bool:
-        """Most files are, and this is much quicker than sorting."""
-        seen = set(self.inputs)
-        for gate, sources in self._sources.items():
-            if not seen.issuperset(sources):
-                return False
-            if self._owners.get(gate) == gate:
-                seen.add(gate)
-        return True
 
     def _needs(self, gate: str) -> Iterator[str]:
         return filter(None, map(self._owners.get, self._sources[gate]))
