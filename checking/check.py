@@ -90,7 +90,7 @@ class Checker:
                     )
             except CircuitError as error:
                 verdict = Verdict(name, "invalid", str(error).removeprefix(f"{name}: ")[:1000])
-            except Exception as error:
+            except (Exception, Overrun) as error:
                 if not self._in_class or isinstance(error, BrokenPipeError):
                     raise
                 cause = error if isinstance(error, Overrun) else f"It met a {type(error).__name__}"

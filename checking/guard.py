@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from ..circuits import BUNDLED
 from ..formats.files import files_used
@@ -15,8 +16,8 @@ from ..logic import CircuitError, limits
 _TICK = 0.1  # seconds
 
 
-class Overrun(Exception):
-    """The text says what a circuit took too much of."""
+class Overrun(BaseException):
+    """The text says what a circuit took too much of. Like Ctrl-C, it passes `except Exception`."""
 
 
 @contextmanager
@@ -41,15 +42,14 @@ def watched(seconds: float) -> Iterator[None]:
     deadline, most = time.monotonic() + seconds, max(peak(), limits.BATCH_BYTES)
 
     def look(*_: object) -> None:
-        if time.monotonic() > deadline:
-            raise Overrun(f"It took over {seconds:g} seconds")
-        if peak() > most:
-            raise Overrun(f"It took over {limits.BATCH_BYTES / 2**30:g} GiB of memory")
-        signal.setitimer(signal.ITIMER_REAL, _TICK)
+        if (late := time.monotonic() > deadline) or peak() > most:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            memory = f"{limits.BATCH_BYTES / 2**30:g} GiB of memory"
+            raise Overrun(f"It took over {f'{seconds:g} seconds' if late else memory}")
 
     before = signal.signal(signal.SIGALRM, look)
     try:
-        signal.setitimer(signal.ITIMER_REAL, _TICK)
+        signal.setitimer(signal.ITIMER_REAL, _TICK, _TICK)
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
@@ -63,7 +63,9 @@ def discreet(name: str) -> Iterator[None]:
         try:
             yield
         except CircuitError:
-            own = {os.path.realpath(path) for path in (name, *BUNDLED.values())}
+            folder, file = os.path.split(name)  # the file itself may be a link to another
+            own = {str(Path(os.path.realpath(folder), file))}
+            own.update(map(os.path.realpath, BUNDLED.values()))
             if own.issuperset(map(os.path.realpath, used)):
                 raise
             raise CircuitError(

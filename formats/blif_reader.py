@@ -125,7 +125,7 @@ def _used(use: Use, models: dict[str, Model]) -> Model:
         if use.model.startswith("$"):
             fix = "load the Verilog itself, or have Yosys run dffunmap before write_blif"
         raise mistake(use.place, f"there is no model {use.model!r}; {fix}")
-    ports = dict(model.inputs + model.outputs + model.clocks)
+    ports = dict(model.inputs + model.outputs + model.clocks) or dict.fromkeys(model.wires())
     for port in use.ports:
         if port not in ports:
             raise mistake(use.place, f"{model} has no port {port!r}; {suggest(port, ports)}")

@@ -12,6 +12,7 @@ from msgspec import UNSET
 from ..circuits import BUNDLED
 from ..composer import Circuit, from_theta
 from ..composer.expression import parse
+from ..composer.grammar import RANGE
 from ..composer.netlist import Instance, Netlist
 from ..composer.order import needed_first
 from ..gates import GATES, Gate, Neuron
@@ -187,7 +188,10 @@ def _check_size(definitions: list[_Definition]) -> None:
     for definition in definitions:
         with located(definition):
             neurons, wires = 0, count_ports(*definition.content.inputs)
-            entries = (e for e in definition.content.gates.values() if not isinstance(e, str))
+            gates = definition.content.gates.values()
+            for text in (entry for entry in gates if isinstance(entry, str) and ":" in entry):
+                wires += count_ports(*re.findall(rf".{RANGE}", text))
+            entries = (entry for entry in gates if not isinstance(entry, str))
             for kind, uses in Counter(entry.type for entry in entries).items():
                 found = None if kind is UNSET else definition.types[kind]
                 size = sizes[found] if isinstance(found, _Definition) else (1, 0)

@@ -1,6 +1,7 @@
 """Read Verilog, which Yosys turns into BLIF."""
 
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -18,13 +19,16 @@ from .names import Namer, with_suffix
 from .yosys import code_of, line_of, run
 
 _NOT, _INVERT = Cover(("0",)), str.maketrans("01", "10")
-_OTHER_FILE = r'(?:`include|\$readmem[bh]\s*\()\s*"([^"]+)"'
+_OTHER_FILE = r'(?:`include|\$readmem[bh]\s*\()\s*"([^"\0]+)"'
 
 
 def read(path: Path) -> Circuit:
     source = read_text(path, "replace")
     if re.search(r"include|readmem|``", code_of(source)):  # macros can spell any file's name
         note_use(path.parent)
+    others = [path.parent / name for name in re.findall(_OTHER_FILE, source)]
+    for other in (o for o in others if os.path.exists(o) and not o.is_file()):  # noqa: PTH110
+        raise mistake(line_of(other.name, source), f"{other} is no regular file; name one")
     blif, _, declarations = run(source, path).rpartition("\n.end\n")
     if not blif:
         raise mistake(1, "the file holds no module with ports")
@@ -51,7 +55,7 @@ def read(path: Path) -> Circuit:
         raise _with_line(error, source) from None
     circuit.inputs.ascending |= ascending
     circuit.outputs.ascending |= ascending
-    circuit.files += [path.parent / name for name in re.findall(_OTHER_FILE, source)]
+    circuit.files += others
     return circuit
 
 
@@ -74,8 +78,10 @@ def _with_line(error: CircuitError, source: str) -> CircuitError:
         return mistake(line_of(wire[1] or wire[2], source) if wire else 0, error)
     name = error.reader if error.wire == "$undef" else error.wire
     if name.startswith("$"):
-        return CircuitError(
-            "an output can be x or z, as from an index out of range; give it a value"
+        found = re.search(r"(?i)'s?[bodh][\da-f_]*[xz?]", code_of(source))
+        line = source.count("\n", 0, found.start()) + 1 if found else 0
+        return mistake(
+            line, "an output can be x or z, as from an index out of range; give it a value"
         )
     cause = "is undriven, or takes an x or a z, as from an index out of range"
     return mistake(

@@ -180,6 +180,7 @@ def test_pipes_and_devices_are_not_waited_for(cli, write):
             write(file({"y": gate(place)}), f"{k}.json"),
             write(f".search {place}", f"{k}.blif"),
         ]
+        files.append(write(MODULE % f'`include "{place}"', f"{k}.v"))
     assert {row["verdict"] for row in marks(cli, *files)} == {"invalid"}
 
 
@@ -209,7 +210,8 @@ def test_marks_quote_no_other_file(cli, write):
         write(file({"y": gate(f"{name}.json")}), f"uses {name}") for name in ("other", "whole")
     ]
     files += [write(".search other.txt", "c.blif"), write(MODULE % '`include "other.txt"', "c.v")]
-    rows = marks(cli, *map(repr, files), write(file({"y": "a & typo"})))
+    Path("link.json").symlink_to("other.json")
+    rows = marks(cli, *map(repr, files), "link.json", write(file({"y": "a & typo"})))
     assert {row["verdict"] for row in rows} == {"invalid"}
     assert "secret" not in str(rows)
     assert "'typo'" in rows[-1]["error"]

@@ -57,6 +57,7 @@ FILES = {
     "doubled generator.json": lambda: doubling(file({"y": gate("decoder:19", *"a" * 19)}), 9),
     "xor.json": lambda: file({"y": gate("XOR", *["x"] * 999)}, inputs=["x[1999:0]"]),
     "buses.json": lambda: file({f"g{k}": gate("OR", "x") for k in range(999)}, [], ["x[99999:0]"]),
+    "calls.json": lambda: file({f"g{k}": f"OR({WIDE})" for k in range(99)}),
     "nested.json": lambda: nested(150) % '{"inputs": [], "outputs": []}',
     "gates.json": lambda: '{"gates": {' + '"g": "a & b", ' * 4_100_000,
     "gates.bench": lambda: "g = AND(a, b)\n" * 4_100_000,
