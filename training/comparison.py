@@ -38,6 +38,7 @@ class Comparison:
     results: list[Result]
     planned: int  # runs in all, of which Ctrl-C may have left some undone
     files: list[Path]  # those that it was read from
+    target_circuit: Circuit | None = None  # unless the target is data
 
     @property
     def interrupted(self) -> bool:

@@ -95,7 +95,16 @@ def retrain(
     results: list[Result] = []
     files, planned = [*given.files, *lesson.files], count * settings.runs
     comparison = Comparison(
-        circuit, lesson.name, data, held_out, settings, own_loss, results, planned, files
+        circuit,
+        lesson.name,
+        data,
+        held_out,
+        settings,
+        own_loss,
+        results,
+        planned,
+        files,
+        lesson.circuit,
     )
 
     def train(architecture: Architecture, template: Circuit, one: Settings) -> None:

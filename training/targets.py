@@ -27,6 +27,7 @@ class Source(NamedTuple):
     rows: int  # at most
     make: Callable[[], Examples]  # called only once the size is known to be bearable
     files: list[Path]  # those that it was read from
+    circuit: Circuit | None = None  # unless it is data
 
 
 def source(
@@ -52,6 +53,7 @@ def source(
         rows.count,
         lambda: examples(circuit, other, rows[:], lowered(other)),
         other.files,
+        other,
     )
 
 
