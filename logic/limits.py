@@ -27,6 +27,10 @@ TRAINING_EPOCH = 2**28  # rows × weights
 TRAINING_WEIGHTS = 2**26  # runs × weights
 EXPLAINED_CELLS = 2**26  # rows × neurons
 MATCHED_PAIRS = 2**20  # neurons × gates of a reference
+FOLD_SIGNALS = 2048  # that one neuron reads
+PAGE_NEURONS = 1000
+PAGE_WIRES = 20_000
+PAGE_PORTS = 256  # inputs, and likewise outputs
 BATCH_BYTES = 2**32  # of memory, while one of several circuits is checked
 BATCH_SECONDS = 30  # for each of them, beyond --timeout
 
