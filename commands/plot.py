@@ -11,7 +11,8 @@ from ..composer import Circuit
 from ..composer.graph import collector_paused
 from ..formats.resolve import is_table_file
 from ..logic import CircuitError
-from .options import assignments, circuit_options, load_circuit
+from ..simulator import Network
+from .options import assignments, check_writes, circuit_options, load_circuit
 
 _KINDS = ["network", "surface", "surface3d", "hidden", "sigmoid"]
 
@@ -38,7 +39,7 @@ _KINDS = ["network", "surface", "surface3d", "hidden", "sigmoid"]
     help="The output to show; a CSV table's output columns.",
 )
 @click.option("--neuron", metavar="NAME", help="Show this neuron in place of an output.")
-@click.option("--target", metavar="CIRCUIT", help="Mark the rows of this circuit's table.")
+@click.option("--target", metavar="CIRCUIT", help="Mark this circuit's rows, or a CSV file's data.")
 def plot(
     output: str,
     circuit: str,
@@ -68,7 +69,7 @@ def plot(
     loaded = load_circuit(circuit, None if is_page else scale, inputs, columns, output)
     options |= {name: assignments(options[name]) for name in ("row", "fixed")}
     if options["target"]:
-        options["target"] = load_circuit(options["target"], None, None, (), output)
+        options["target"] = _load_target(loaded, options["target"], output, is_page)
     given = {name: value for name, value in options.items() if value}
     if is_page:
         _save_page(loaded, output, scale, **given)
@@ -78,6 +79,25 @@ def plot(
 
         save_plot(loaded, output, **given)
         gc.freeze()
+
+
+def _load_target(circuit: Circuit, target: str, output: str, is_page: bool) -> Any:
+    """Read a circuit or labelled data, as `retrain` does."""
+    from ..training.targets import source
+
+    check_writes([output], [target])
+    with collector_paused():
+        lesson = source(circuit, target, None, 0, Network)
+    check_writes([output], lesson.files)
+    judge = lesson.circuit or lesson.make()
+    if not is_page or isinstance(judge, Circuit):
+        return judge
+    if judge.are_bits:  # a page has every row, and a table says which of them matter
+        return load_circuit(target, None, None, (), output)
+    raise CircuitError(
+        f"a page is judged by a truth table, and {target} has inputs other than 0 and 1; "
+        "draw them with --kind surface, as .svg, .png or .pdf"
+    )
 
 
 def _save_page(circuit: Circuit, path: str, scale: float | None, kind: str, **options: Any) -> None:

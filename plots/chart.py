@@ -1,17 +1,13 @@
 """The look that the surface, the fold and the sigmoid share."""
 
-from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation, Transform
-from numpy.typing import NDArray
 
-from .colours import INK, RAMP, WRONG
+from .colours import INK, RAMP
 from .text import Label, literal
 
 SHADES = LinearSegmentedColormap.from_list("activation", RAMP)
@@ -41,23 +37,6 @@ def moved(ax: Axes, transform: Transform, right: float, up: float) -> Transform:
     return transform + ScaledTranslation(right / 72, up / 72, ax.figure.dpi_scale_trans)
 
 
-def mark_rows(ax: Axes, points: NDArray, entries: Sequence[str], wrong: NDArray[np.bool_]) -> None:
-    """Put a disc with its entry in the table at each point, in two dimensions or in three."""
-    for point, entry, is_wrong in zip(points, entries, wrong, strict=True):
-        style = _disc(entry, is_wrong)
-        ax.plot(*point[:, None], markersize=19, zorder=5, clip_on=False, label="_row", **style)
-        ink = "white" if entry == "1" else INK
-        place = {"ha": "center", "va": "center_baseline", "zorder": 5}
-        ax.text(*point, s=entry, size=11, weight="bold", color=ink, **place, **literal(entry))
-
-
-def row_key(entries: Sequence[str], wrong: NDArray[np.bool_]) -> dict[str, Artist]:
-    meanings = {"1": "row: 1", "0": "row: 0", "–": "don't care"}
-    discs = {meanings[entry]: _disc(entry, False) for entry in meanings if entry in entries}
-    discs |= {"wrong": _disc("0", True)} if wrong.any() else {}
-    return {name: Line2D([], [], markersize=9, **style) for name, style in discs.items()}
-
-
 def legend(ax: Axes, handles: dict[str, Artist], below: float = 42, x: float = 0.5) -> None:
     """Put a legend on one line, some points `below` the axes."""
     ax.legend(
@@ -72,14 +51,3 @@ def legend(ax: Axes, handles: dict[str, Artist], below: float = 42, x: float = 0
         columnspacing=1.1,
         handletextpad=0.4,
     )
-
-
-def _disc(entry: str, wrong: bool) -> dict[str, Any]:
-    """A wrong row differs in shape, as well as in colour."""
-    return {
-        "marker": "s" if wrong else "o",
-        "linestyle": "none",
-        "markerfacecolor": ENTRY_FILLS[entry],
-        "markeredgecolor": WRONG if wrong else INK,
-        "markeredgewidth": 2.5 if wrong else 1.2,
-    }

@@ -1,6 +1,5 @@
 """The sigmoid, with a neuron's z on each row of the table marked on it."""
 
-import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
@@ -13,7 +12,7 @@ from ..logic.rows import Rows
 from .chart import BOUNDARY, ENTRY_FILLS, HIGH, LOW, heading, moved, name_axes
 from .colours import GREY, INK, POSITIVE
 from .picture import Picture
-from .probe import Held, Names, Values, probe, spelled, subjects
+from .probe import Held, Names, Values, probe, reaching, spelled, subjects
 from .text import Label, number, shown
 
 MOST_ROWS = 4096  # more are sampled
@@ -41,8 +40,8 @@ class Curve(Picture):
             raise CircuitError(f"{direct}; try --neuron NAME, or --kind network")
         if len(signals) > 1:
             notices.info(f"Showing {name}; choose with --outputs or --neuron.")
-        held, reaching = Held(circuit.inputs, fixed), nx.ancestors(circuit.graph, signals[name])
-        varying = [wire for wire in held.free if wire in reaching]
+        held, needed = Held(circuit.inputs, fixed), reaching(circuit, [signals[name]])
+        varying = [wire for wire in held.free if wire in needed]
         most = min(MOST_ROWS, 1 + _MOST_CELLS // (1 + len(circuit.inputs)))
         sampled = len(varying) > np.log2(most)
         rows = Rows(len(varying), {}, most if sampled else None, 0)

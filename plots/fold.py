@@ -11,22 +11,18 @@ from numpy.typing import NDArray
 from ..composer import Circuit, Wire
 from ..logic import CircuitError, limits
 from ..logic.errors import listing
-from .chart import BOUNDARY, HIGH, LOW, heading, legend, mark_rows, moved, name_axes, row_key
-from .picture import Picture
-from .probe import Names, Values, probe, subjects
-from .slices import CORNERS, Slice, grid
-from .surfaces import MARGIN, TICKS, draw_square
+from .chart import BOUNDARY, HIGH, LOW, heading, legend, moved, name_axes
+from .probe import probe
+from .slices import CORNERS, grid
+from .square import MARGIN, STEPS, TICKS, SlicePicture
 from .text import Label, shown
 
-MOST_SIGNALS = 2048
-
-_STEPS = 201
 _THREAD = "#6f6f6f"
 _HEM = "#8a3b8f"
 _DIRECTIONS = np.array([[1, 1], [-1, 1], [1, -1], [-1, -1], [0, 1], [0, -1], [1, 0], [-1, 0]])
 
 
-class Fold(Picture):
+class Fold(SlicePicture):
     """Each point of the square goes to the activations that the output neuron reads.
 
     Two of those are drawn as they are. More are seen from the side, with the cut edge-on: the
@@ -36,38 +32,30 @@ class Fold(Picture):
     inches = 11.0, 5.8
     frame = 0.585, 0.17, 0.375, 0.71
 
-    def __init__(
-        self,
-        circuit: Circuit,
-        axes: Names | None = None,
-        fixed: Values | None = None,
-        outputs: Names | None = None,
-        neuron: str | None = None,
-        target: Circuit | None = None,
-        key: bool = True,
-    ) -> None:
-        signals = _with_hidden_layer(circuit, subjects(circuit, outputs, neuron))
-        self.slice = Slice(circuit, signals, axes, fixed)
-        self.entries, self.wrong = self.slice.table(target)
-        self.key, self.name = key, shown(self.slice.name)
-        self.sources = list(circuit.graph.pred[self.slice.wire])
-        limits.check(len(self.sources), MOST_SIGNALS, "hidden signals", "try --kind surface")
-        cut = circuit.neuron(self.slice.wire)
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.sources = list(self.circuit.graph.pred[self.slice.wire])
+        limits.check(len(self.sources), limits.FOLD_SIGNALS, "hidden signals", "try --kind surface")
+        cut = self.circuit.neuron(self.slice.wire)
         self.weights, self.bias = np.array(cut.weights), cut.bias
 
-        read = self.slice.reader(probe(circuit, self.sources).forward)
-        threads, corners = read(_threads()), read(CORNERS)
+        read = probe(self.circuit, self.sources).forward
+        self.square = self.slice.placed(_threads())
+        threads, landed = self.slice.reader(read)(self.square), read(self.marks.rows)
         self.is_flat = len(self.sources) == 2
         if not self.is_flat:
             view = _side_view(threads[:, ::10].reshape(-1, len(self.sources)), self.weights)
-            threads, corners = (points @ view + [0, self.bias] for points in (threads, corners))
+            threads, landed = (points @ view + [0, self.bias] for points in (threads, landed))
             self.weights, self.bias = np.array([0, 1]), 0
-        self.threads, self.corners = threads, corners
+        self.threads, self.landed = threads, landed
+
+    def _signals(self) -> dict[str, Wire]:
+        return _with_hidden_layer(self.circuit, super()._signals())
 
     def fill(self, figure: Figure) -> Axes:
         """With a figure to itself, the fold has the unfolded square beside it."""
         ax = super().fill(figure)
-        self._draw_square(figure.add_axes((0.075, *self.frame[1:])))
+        self._draw_unfolded(figure.add_axes((0.075, *self.frame[1:])))
         ink = ax.xaxis.label.get_color()
         figure.text(0.488, 0.525, "→", size=28, color=ink, ha="center", va="center")
         if key := ax.get_legend():
@@ -86,7 +74,8 @@ class Fold(Picture):
             name_axes(ax, *map(self._axis_name, self.sources))
         else:
             name_axes(ax, "along the cut", f"z of {self.name}")
-        self._mark_rows(ax, self.corners)
+        self.marks.draw(ax, self.landed)
+        self._name_corners(ax, self.landed)
         seen = f"{len(self.sources):,} signals, seen along the cut" if not self.is_flat else ""
         heading(ax, f"What {self.name} sees", seen or "the same square, after the hidden layer")
         if self.key:
@@ -94,19 +83,17 @@ class Fold(Picture):
             handles = {
                 "cut, z = 0": Line2D([], [], **BOUNDARY),
                 **{name: Patch(facecolor=c, edgecolor=_THREAD) for name, c in sides.items()},
-                **row_key(self.entries, self.wrong),
+                **self.marks.key(),
             }
             legend(ax, handles)
 
-    def _draw_square(self, ax: Axes) -> None:
-        points = grid(-MARGIN, 1 + MARGIN, _STEPS)
-        z = self.slice.z(points)[..., 0]
+    def _draw_unfolded(self, ax: Axes) -> None:
+        points, z = self.slice.sample(MARGIN, STEPS)
         _tint(ax, points, z)
-        _draw_threads(ax, _threads())
-        draw_square(ax, self.slice, points, z)
-        self._mark_rows(ax, CORNERS, outside=True)
-        title = shown(self.slice.circuit.name, 34)
-        heading(ax, title, self.slice.conditions or "the input square")
+        _draw_threads(ax, self.square)
+        self._draw_square(ax, points, z)
+        self._name_corners(ax, self.places, outside=True)
+        heading(ax, shown(self.circuit.name, 34), self.slice.conditions or "the input square")
 
     def _draw_sides(self, ax: Axes, box: NDArray) -> None:
         z = box @ self.weights + self.bias
@@ -119,24 +106,25 @@ class Fold(Picture):
 
     def _limits(self) -> tuple[NDArray, NDArray]:
         """Take in the whole fold, and either the unit square or the cut."""
-        points = self.threads.reshape(-1, 2)
+        points = np.vstack([*self.threads, self.landed])
         points = np.vstack([points, CORNERS if self.is_flat else [points[0, 0], 0]])
         low, high = points.min(axis=0), points.max(axis=0)
         room = np.where(high - low > 1e-3, high - low, 1) * (MARGIN if self.is_flat else 0.16)
         return low - room, high + room
 
     def _axis_name(self, wire: Wire) -> str:
-        gate = self.slice.circuit.graph.nodes[wire].get("gate")
+        gate = self.circuit.graph.nodes[wire].get("gate")
         return shown(wire) + (f" ({gate})" if gate else "")
 
-    def _mark_rows(self, ax: Axes, points: NDArray, outside: bool = False) -> None:
-        """Mark the corners, and name each. Those that land together share a name."""
-        mark_rows(ax, points, self.entries, self.wrong)
+    def _name_corners(self, ax: Axes, points: NDArray, outside: bool = False) -> None:
+        """Those that land together share a label."""
+        if self.marks.are_dots:
+            return
         places = ax.transLimits.transform(points)
         groups: dict[int, list[str]] = {}
         for row, place in enumerate(places):
             first = next((g for g in groups if np.hypot(*(places[g] - place)) < 0.07), row)
-            groups.setdefault(first, []).append(f"{row:02b}")
+            groups.setdefault(first, []).append("{:.0f}{:.0f}".format(*self.places[row]))
         taken = list(places)
         for row, names in groups.items():
             text = ", ".join(names)
@@ -172,9 +160,9 @@ def _with_hidden_layer(circuit: Circuit, signals: dict[str, Wire]) -> dict[str, 
 
 def _threads() -> NDArray:
     """Return a grid on the square, as shape (lines, steps, 2), with its four sides first."""
-    points = grid(0, 1, _STEPS)
+    points = grid(0, 1, STEPS)
     both = np.stack([points, points.swapaxes(0, 1)], axis=1)
-    return both[[0, -1, *range(20, _STEPS - 1, 20)]].reshape(-1, _STEPS, 2)
+    return both[[0, -1, *range(20, STEPS - 1, 20)]].reshape(-1, STEPS, 2)
 
 
 def _draw_threads(ax: Axes, threads: NDArray) -> None:

@@ -16,8 +16,6 @@ from .text import Label, shown
 
 MOST_BARS = 120
 
-# Okabe and Ito's colours, which stay apart under colour blindness.
-
 
 class Overview(Picture):
     """Stacked bars, one for each level or, in a deep circuit, for each run of levels."""

@@ -15,7 +15,7 @@ import numpy as np
 from ..composer import Circuit
 from ..formats import json_writer
 from ..formats.files import FilePath, replacing
-from ..logic import CircuitError
+from ..logic import CircuitError, limits
 from ..logic.errors import printable
 from ..logic.rows import Rows
 from ..logic.values import Value, assign
@@ -23,9 +23,6 @@ from ..simulator.expected import expected
 from ..simulator.wiring import lower
 from . import colours
 
-MOST_NEURONS = 1000
-MOST_WIRES = 20_000
-MOST_PORTS = 256  # inputs, and likewise outputs
 MOST_ROWS = 1024  # a longer table is sampled
 
 # They are joined into one script, so each may use the names of those before it.
@@ -98,10 +95,10 @@ def _check_size(circuit: Circuit) -> None:
     if not isinstance(circuit, Circuit):
         raise CircuitError(f"{circuit!r} is not a Circuit; thetagate.formats.load makes one")
     for size, most, things in [
-        (circuit.neuron_count, MOST_NEURONS, "neurons"),
-        (circuit.wire_count, MOST_WIRES, "wires"),
-        (len(circuit.inputs), MOST_PORTS, "inputs"),
-        (len(circuit.outputs), MOST_PORTS, "outputs"),
+        (circuit.neuron_count, limits.PAGE_NEURONS, "neurons"),
+        (circuit.wire_count, limits.PAGE_WIRES, "wires"),
+        (len(circuit.inputs), limits.PAGE_PORTS, "inputs"),
+        (len(circuit.outputs), limits.PAGE_PORTS, "outputs"),
     ]:
         if size > most:
             raise CircuitError(

@@ -23,7 +23,21 @@ def probe(circuit: Circuit, wires: Sequence[Wire]) -> Network:
     view = copy(circuit)
     view.drivers = {str(number): wire for number, wire in enumerate(wires)}
     view.outputs = Ports(view.drivers)
+    needed = reaching(circuit, wires)
+    if 2 * len(needed) < len(circuit.graph):  # else a copy would cost more than it saves
+        reads = circuit.graph.pred
+        kept = [wire for wire in reads if wire in needed and wire not in circuit.inputs]
+        view = view.with_neurons([(w, circuit.neuron(w), [*reads[w]]) for w in kept])
     return Network(view)
+
+
+def reaching(circuit: Circuit, wires: Sequence[Wire]) -> set[Wire]:
+    """Return these wires, and all that they depend on."""
+    found = set(wires)
+    for wire, sources in reversed(list(circuit.graph.reverse(copy=False).adjacency())):
+        if wire in found:
+            found.update(sources)
+    return found
 
 
 def find(ports: Ports, names: Names, kind: str) -> list[str]:
@@ -61,13 +75,14 @@ def spelled(values: Values) -> list[str]:
 
 
 class Held:
-    """The inputs that `fixed` sets. The others are `free`, and are 0 unless they vary."""
+    """The inputs that `fixed` sets. The others are `free`: at `rest`, or 0, unless they vary."""
 
-    def __init__(self, inputs: Ports, fixed: Values | None) -> None:
+    def __init__(self, inputs: Ports, fixed: Values | None, rest: NDArray | None = None) -> None:
         self.inputs, self.fixed = inputs, fixed or {}
         values = row_values(inputs, self.fixed, complete=False)
         self.free = [name for place, name in enumerate(inputs) if place not in values]
-        self._row = np.array([values.get(place, 0.0) for place in range(len(inputs))])
+        self._row = np.zeros(len(inputs)) if rest is None else rest.copy()
+        self._row[list(values)] = list(values.values())
 
     def rows(self, varying: Sequence[str], values: NDArray) -> NDArray[np.float64]:
         """Widen `values`, of shape (rows, varying), to a column for every input."""

@@ -3,17 +3,18 @@
 from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from html import escape
 from io import BytesIO
 from pathlib import Path
 from threading import get_ident
+from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
-from ..composer import Circuit
 from ..formats.files import FilePath, check_destination, replacing
 from ..logic import CircuitError
 from ..logic.errors import counted, notices, printable, suggest
@@ -22,8 +23,8 @@ from . import report_runs
 from .colours import WRONG
 from .figures import diagram
 from .page import document
-from .report_surface import draw_surface
-from .report_table import draw_table, telling_rows
+from .report_sides import Side, sides
+from .report_table import draw_table
 from .saving import save_figure, write_figure
 from .text import literal, number, shown
 
@@ -60,6 +61,12 @@ class _Column:
         return (self.left + left) / self.width, 1 - top / self.height
 
 
+class _Content(NamedTuple):
+    description: str
+    draw: Callable[[_Column], None]
+    height: float = _HEIGHT
+
+
 def plot_comparison(
     comparison: Comparison, ax: Axes | None = None, kind: str | None = None
 ) -> Axes | Figure:
@@ -70,7 +77,7 @@ def plot_comparison(
         from matplotlib import pyplot
 
         if kind is None:
-            return _fill(pyplot.figure(), comparison, *_COLUMNS.values())
+            return _slide(pyplot.figure(), comparison)
         bars = {"success": comparison.results, "census": range(6)}.get(kind, range(8))
         size = 6.4, 1.2 + _BAR * len(bars)
         ax = pyplot.figure(figsize=size, layout="constrained").add_subplot()
@@ -88,38 +95,53 @@ def save_report(comparison: Comparison, path: FilePath) -> None:
     check_report(path)
     check_destination(path, *comparison.files)
     if not Path(path).suffix.lower().startswith(".htm"):
-        save_figure(_fill(Figure(), comparison, *_COLUMNS.values()), path)
+        save_figure(_slide(Figure(), comparison), path)
         return
     images = []
-    for description, column in _COLUMNS.items():
-        write_figure(_fill(Figure(), comparison, column), picture := BytesIO(), "svg")
+    for column in _columns(comparison):
+        write_figure(_fill(Figure(), [column]), picture := BytesIO(), "svg")
         address = f"data:image/svg+xml;base64,{b64encode(picture.getvalue()).decode()}"
-        images.append(f'<img alt="{description}" src="{address}">')
+        images.append(f'<img alt="{column.description}" src="{address}">')
     title = escape(printable(f"Retraining {comparison.circuit.name}"))
     text = document("report", title=title, images="\n".join(images), text=comparison._repr_html_())
     with replacing(path) as stream:
         stream.write(text.encode())
 
 
-def _fill(figure: Figure, comparison: Comparison, *columns: "_Drawer") -> Figure:
-    needed = sum(_bar_heights(comparison)) + _LEAST_LOSS_HEIGHT + 3.3  # a sweep has many bars
-    figure.set_layout_engine("none")
-    figure.set_size_inches(len(columns) * _WIDTH, max(_HEIGHT, needed * (_runs in columns)))
+def _slide(figure: Figure, comparison: Comparison) -> Figure:
+    return _fill(figure, _columns(comparison))
+
+
+def _columns(comparison: Comparison) -> list[_Content]:
     with _without_notices():
-        for index, draw in enumerate(columns):
-            draw(comparison, _Column(figure, index))
+        hand_set, learned = sides(comparison)
+    parts = "network: its diagram, surface and table"
+    charts = "Charts of the losses, the runs that solved and what they found"
+    needed = sum(_bar_heights(comparison)) + _LEAST_LOSS_HEIGHT + 3.3  # a sweep has many bars
+    return [
+        _Content(f"The hand-set {parts}", partial(_hand_set, comparison, hand_set)),
+        _Content(f"The learned {parts}", partial(_learned, comparison, learned)),
+        _Content(charts, partial(_runs, comparison), max(_HEIGHT, needed)),
+    ]
+
+
+def _fill(figure: Figure, columns: list[_Content]) -> Figure:
+    figure.set_layout_engine("none")
+    figure.set_size_inches(len(columns) * _WIDTH, max(column.height for column in columns))
+    with _without_notices():
+        for index, column in enumerate(columns):
+            column.draw(_Column(figure, index))
     return figure
 
 
-def _hand_set(comparison: Comparison, column: _Column) -> None:
-    circuit = comparison.circuit
+def _hand_set(comparison: Comparison, side: Side, column: _Column) -> None:
     column.write(0.5, "Hand-set", 20, weight="bold")
-    column.write(0.8, counted(circuit.neuron_count, "neuron"), 11)
+    column.write(0.8, counted(side.circuit.neuron_count, "neuron"), 11)
     column.write(1.02, f"Loss {number(comparison.hand_set_loss)}", 11)
-    _network(comparison, circuit, column)
+    _network(comparison, side, column)
 
 
-def _learned(comparison: Comparison, column: _Column) -> None:
+def _learned(comparison: Comparison, side: Side, column: _Column) -> None:
     result = comparison.chosen
     best, first = result.best, "Interrupted. " * comparison.interrupted
     column.write(0.5, "Learned", 20, weight="bold")
@@ -129,19 +151,21 @@ def _learned(comparison: Comparison, column: _Column) -> None:
     outcome = outcome if best.solved or has_failed else outcome.removeprefix("NOT solved ")
     style = {"color": WRONG, "weight": "bold"} if has_failed else {}
     column.write(1.02, f"Loss {number(best.loss)}, {outcome}", 11, **style)
-    _network(comparison, comparison.learned, column)
+    _network(comparison, side, column)
 
 
-def _network(comparison: Comparison, circuit: Circuit, column: _Column) -> None:
-    size, depth = circuit.wire_count + circuit.neuron_count, max(circuit.levels().values())
-    labels = None if size * depth <= MOST_WEIGHT_LEVELS else "gates"
+def _network(comparison: Comparison, side: Side, column: _Column) -> None:
+    circuit = side.circuit
+    most = MOST_WEIGHT_LEVELS / max(1, circuit.wire_count + circuit.neuron_count)
+    labels = None if most >= 1 and max(circuit.levels().values()) <= most else "gates"
     ax = diagram(circuit, column.axes(0.15, 1.2, _WIDTH - 0.3, 3.9), labels=labels)
     if ax.axison:  # an overview, whose labels lie outside its frame and do not shrink by themselves
         ax.set_position(column.frame(0.85, 2.3, 3, 2.2))
         for text in ax.findobj(Text):
             text.set_fontsize(0.72 * float(text.get_fontsize()))
-    draw_surface(comparison, circuit, column.axes(0.85, 5.85, 2.1, 2.1))
-    draw_table(comparison, circuit, telling_rows(comparison), column.axes(3.1, 5.6, 2.0, 2.9))
+    if side.picture:
+        side.picture.draw(column.axes(0.85, 5.85, 2.1, 2.1))
+    draw_table(comparison.examples, side, column.axes(3.1, 5.6, 2.0, 2.9))
 
 
 def _bar_heights(comparison: Comparison) -> tuple[float, float]:
@@ -156,14 +180,6 @@ def _runs(comparison: Comparison, column: _Column) -> None:
     report_runs.loss_curves(comparison, column.axes(0.95, 0.75, _WIDTH - 1.2, loss), key)
     report_runs.success(comparison, column.axes(0.3, loss + 2, _WIDTH - 1.7, success))
     report_runs.census(comparison, column.axes(0.3, loss + success + 3.1, _WIDTH - 1.7, census))
-
-
-_Drawer = Callable[[Comparison, _Column], None]
-_COLUMNS: dict[str, _Drawer] = {
-    "The hand-set network: its diagram, surface and table": _hand_set,
-    "The learned network: its diagram, surface and table": _learned,
-    "Charts of the losses, the runs that solved and what they found": _runs,
-}
 
 
 @contextmanager

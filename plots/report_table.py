@@ -7,17 +7,15 @@ from matplotlib.axes import Axes
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
-from ..composer import Circuit
 from ..gates import sigmoid
 from ..logic.errors import counted
-from ..simulator import Network
-from ..training.comparison import Comparison
+from ..training.examples import Examples
 from .chart import SHADES
 from .colours import GREY, INK, WRONG
+from .report_sides import Side
 from .sheet import Sheet
 from .text import number, shown, width
 
-MOST_ROWS = 8
 MOST_COLUMNS = 8  # of inputs, and likewise of outputs
 
 _SIZE, _LINE = 11, 19  # points
@@ -31,17 +29,8 @@ class Column(NamedTuple):
     wrong: NDArray | None = None
 
 
-def telling_rows(comparison: Comparison) -> NDArray[np.intp]:
-    """Choose the rows to show: some that the learned network gets wrong, and others at random."""
-    data = comparison.examples
-    order = np.random.default_rng(0).permutation(len(data.rows))
-    wrong = order[~data.right(Network(comparison.learned).z(data.rows).T)[order]]
-    return np.sort(list(dict.fromkeys([*wrong[: MOST_ROWS // 2], *order[:MOST_ROWS]]))[:MOST_ROWS])
-
-
-def draw_table(comparison: Comparison, circuit: Circuit, chosen: NDArray, ax: Axes) -> None:
-    data = comparison.examples
-    z = Network(circuit).z(data.rows)
+def draw_table(data: Examples, side: Side, ax: Axes) -> None:
+    circuit, z, chosen, _ = side
     wrong = int((~data.right(z.T)).sum())
     notes = [f"{wrong:,} of {counted(len(z), 'row')} wrong"]
     notes += [f"{len(chosen)} shown"] * (len(chosen) < len(z))

@@ -1,7 +1,8 @@
 """One signal of a circuit as a function of two inputs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import combinations, islice
+from math import isqrt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,6 @@ from ..composer import Circuit, Wire
 from ..gates import sigmoid
 from ..logic import CircuitError
 from ..logic.errors import counted, notices
-from ..simulator.expected import expected
 from .probe import Held, Names, Values, find, probe, spelled
 from .text import shown
 
@@ -18,31 +18,59 @@ CORNERS = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])  # the tabl
 
 _MOST_PAIRS = 500  # that are tried as axes
 _MOST_CELLS = 2**22  # of rows in memory at once
+_GRID_WORK = 2**32  # points × (wires + 4 × neurons): about half a second
+_FEWEST_STEPS = 41
 
 
 class Slice:
     """The signal `name`, on `wire`, over the inputs `axes`.
 
     Where the axes or the signal are left open, it takes the first that make a telling picture.
+    It covers the unit square or, given some rows of `data`, their range.
     """
 
     def __init__(
-        self, circuit: Circuit, signals: dict[str, Wire], axes: Names | None, fixed: Values | None
+        self,
+        circuit: Circuit,
+        signals: dict[str, Wire],
+        axes: Names | None,
+        fixed: Values | None,
+        data: NDArray | None = None,
     ) -> None:
-        self.circuit, self.held = circuit, Held(circuit.inputs, fixed)
+        self.circuit, self.data = circuit, data
+        means = None if data is None else data.mean(axis=0, dtype=float)
+        self.held = Held(circuit.inputs, fixed, means)
+        self._ranges = ranges(
+            np.outer([0, 1], np.ones(len(circuit.inputs))) if data is None else data
+        )
         pairs = self._pairs(axes)
         self.axes, self.name = self._most_telling(pairs, signals)
+        self.low, self.span = self._range(self.axes)
         self.wire = signals[self.name]
-        self.z = self.reader(probe(circuit, [self.wire]).z)
+        self.network = probe(circuit, [self.wire])
+        self.z = self.reader(self.network.z)
         chosen = ["--axes"] * (len(pairs) > 1) + ["--outputs"] * (len(signals) > 1)
         if chosen:
             over = " and ".join(self.axes)
             notices.info(f"Showing {self.name} over {over}; choose with {' and '.join(chosen)}.")
-        if len(self.held.free) > 2 and np.ptp(sigmoid(self.z(CORNERS))) < 0.01:
+        is_cut = data is None and len(self.held.free) > 2
+        if is_cut and np.ptp(sigmoid(self.z(CORNERS))) < 0.01:
             notices.info(f"{self.name} is the same on these four rows; try --set on other inputs.")
 
+    def placed(self, points: NDArray) -> NDArray:
+        """Stretch points of the unit square, which have shape (..., 2), over the slice."""
+        return self.low + self.span * points
+
+    def sample(self, margin: float, steps: int) -> tuple[NDArray, NDArray]:
+        """Return a grid of points, and z at each. A large network gets fewer `steps`."""
+        wiring = self.network.wiring
+        affordable = isqrt(_GRID_WORK // (1 + len(wiring.sources) + 4 * len(wiring.biases)))
+        steps = min(steps, max(affordable, _FEWEST_STEPS) | 1)  # odd, to have a middle
+        points = self.placed(grid(-margin, 1 + margin, steps))
+        return points, self.z(points)[..., 0]
+
     def reader(self, read: Callable[[NDArray], NDArray]) -> Callable[[NDArray], NDArray]:
-        """Turn a function of whole rows into one of points, which have shape (..., 2)."""
+        """Turn a function of whole rows into one of points."""
 
         def at(points: NDArray) -> NDArray:
             flat = points.reshape(-1, 2)
@@ -53,28 +81,20 @@ class Slice:
         return at
 
     @property
+    def labels(self) -> list[str]:
+        return [shown(name) for name in self.axes]
+
+    @property
     def conditions(self) -> str:
         """Say what the other inputs are."""
         rest = [name for name in self.held.free if name not in self.axes]
-        zeros = spelled(dict.fromkeys(rest, 0)) if len(rest) <= 3 else ["other inputs 0"]
-        return shown(", ".join([*spelled(self.held.fixed), *zeros]), 56)
+        others = spelled(dict.fromkeys(rest, 0)) if len(rest) <= 3 else ["other inputs 0"]
+        if rest and self.data is not None:
+            others = ["others at their means"]
+        return shown(", ".join([*spelled(self.held.fixed), *others]), 56)
 
-    def table(self, target: Circuit | None) -> tuple[list[str], NDArray[np.bool_]]:
-        """Return each corner's entry (0, 1 or –) and whether the network gets it wrong.
-
-        The entries are the network's own, unless a `target` says what they should be.
-        """
-        bits = self.z(CORNERS)[:, 0] >= 0
-        is_output = self.circuit.drivers.get(self.name) == self.wire
-        if target is not None and not is_output:
-            raise CircuitError(f"--target is for outputs, and {self.name} is not one; leave it out")
-        wanted, counts = bits, np.ones(len(CORNERS), bool)
-        if is_output and (target or self.circuit.care):
-            both = expected(
-                self.circuit, target or self.circuit, self.held.rows(self.axes, CORNERS)
-            )
-            wanted, counts = np.array(both, bool)[..., self.circuit.outputs.position[self.name]]
-        return np.where(counts, np.where(wanted, "1", "0"), "–").tolist(), counts & (bits != wanted)
+    def _range(self, axes: Sequence[str]) -> NDArray:
+        return self._ranges[:, [self.circuit.inputs.position[name] for name in axes]]
 
     def _pairs(self, axes: Names | None) -> list[tuple[str, str]]:
         inputs, free = self.circuit.inputs, self.held.free
@@ -98,16 +118,22 @@ class Slice:
         self, pairs: list[tuple[str, str]], signals: dict[str, Wire]
     ) -> tuple[tuple[str, str], str]:
         """Prefer a signal that changes along more sides of the square, and with both inputs."""
-        rows = np.vstack([self.held.rows(pair, CORNERS) for pair in pairs])
+        if len(pairs) == len(signals) == 1:
+            return pairs[0], next(iter(signals))
+        squares = [low + span * CORNERS for low, span in map(self._range, pairs)]
+        rows = np.vstack(list(map(self.held.rows, pairs, squares)))
         bits = probe(self.circuit, list(signals.values())).bits(rows).reshape(len(pairs), 4, -1)
         across, up = bits[:, :2] != bits[:, 2:], bits[:, ::2] != bits[:, 1::2]
         score = across.sum(axis=1) + up.sum(axis=1) + (across.any(axis=1) & up.any(axis=1))
         pair, signal = np.unravel_index(score.argmax(), score.shape)
         return pairs[pair], list(signals)[signal]
 
-    @property
-    def labels(self) -> list[str]:
-        return [shown(name) for name in self.axes]
+
+def ranges(rows: NDArray) -> NDArray[np.float64]:
+    """Return shape (2, inputs): each input's least value, and how far it goes from there."""
+    low, high = rows.min(axis=0).astype(float), rows.max(axis=0).astype(float)
+    spare = (high == low) * (1 + abs(low))  # a constant lies in the middle
+    return np.array([low - spare / 2, high - low + spare])
 
 
 def grid(low: float, high: float, steps: int) -> NDArray[np.float64]:

@@ -83,6 +83,54 @@ def test_a_target_is_matched_by_name():
     assert entries(drawn("a | b | c", "surface", axes="a,b", target=target)) == "0010"
 
 
+def clouds(count=60):
+    """Rows that lie far from the unit square, labelled by AND but for the first three."""
+    rows = np.random.default_rng(0).normal(size=(count, 2)) * [3, 1] + [2, 0]
+    labels = rows.sum(axis=1) >= 1.5
+    labels[:3] ^= True
+    return rows, labels.astype(int)
+
+
+def test_data_is_marked_on_a_surface_of_its_own_range():
+    rows, labels = clouds()
+    ax = drawn("AND", "surface", target=(rows, labels))
+    assert sorted(points(ax, "_dots").tolist()) == sorted(rows.tolist())
+    assert all(ax.viewLim.contains(*row) for row in rows)
+    wrong = [line.get_xydata() for line in lines(ax, "_dots") if line.get_marker() == "s"]
+    assert sorted(np.vstack(wrong).tolist()) == sorted(rows[:3].tolist())
+    assert points(ax, "_boundary").sum(axis=1) == pytest.approx(1.5)
+
+
+def test_the_fold_carries_data_to_the_hidden_activations():
+    (rows, labels), circuit = clouds(), load("xnor").scaled(0.05)
+    hidden = [[by_hand(circuit, row)[wire] for wire in ("a1", "a2")] for row in rows]
+    ax = drawn(circuit, "hidden", target=(rows, labels))
+    np.testing.assert_allclose(sorted(points(ax, "_dots").tolist()), sorted(hidden))
+
+
+def test_rows_of_bits_mark_only_the_corners_that_they_have():
+    ax = drawn("xor", "surface", target=([[0, 1], [1, 1], [1, 1]], [1, 0, 1]))
+    assert points(ax, "_row").tolist() == [[0, 1], [1, 1]]
+    assert texts(ax)[:2] == ["1", "–"]
+    assert not lines(drawn("xor", "hidden", target=([[0, 1]], [1])), "_dots")
+
+
+@pytest.mark.parametrize("kind", ["surface", "surface3d", "hidden"])
+def test_the_command_takes_the_data_that_retrain_takes(kind, cli, write):
+    write("\n".join(["u,v,label", *(f"{u},{v},{y}" for u, v, y in np.c_[clouds()])]), "pts.csv")
+    cli(f"plot xor --kind {kind} --target pts.csv -o p.svg")
+    assert "wrong" in "".join(ElementTree.parse("p.svg").getroot().itertext())
+    assert "--kind surface" in cli("plot xor --target pts.csv -o p.html", status=2)
+
+
+def test_neurons_that_do_not_reach_the_signal_change_nothing():
+    circuit = load("adder:16").scaled(0.3)
+    ax = drawn(circuit, "surface", axes="a[0],b[0]", outputs="sum[1]", fixed={"a[1]": 1})
+    across, up = points(ax, "_boundary")[5]
+    row = [{"a[0]": across, "b[0]": up, "a[1]": 1}.get(name, 0) for name in circuit.inputs]
+    assert z_by_hand(circuit, circuit.drivers["sum[1]"], row) == pytest.approx(0, abs=0.01)
+
+
 def test_a_row_that_does_not_matter_is_marked_so(write):
     table = write("a,b,y\n0,0,0\n0,1,1\n1,0,-\n1,1,1\n", "t.csv")
     assert entries(drawn(table, "surface")) == "01–1"

@@ -93,6 +93,17 @@ def test_a_weak_hand_set_network_has_its_wrong_rows_marked():
     assert len(labelled(table.collections, "_wrong")[0].get_paths()) == 2
 
 
+def test_a_sampled_report_marks_the_targets_own_rows():
+    figure = retrain("adder:8", sample=20, scale=0.01, runs=2, epochs=5).plot()
+    for surface in figure.axes[1], figure.axes[4]:
+        place = int(surface.get_title("left")[4])
+        axes = [int(label[2]) for label in (surface.get_xlabel(), surface.get_ylabel())]
+        sums = [(x << axes[0]) + (y << axes[1]) for x in (0, 1) for y in (0, 1)]
+        assert [text.get_text() for text in surface.texts][:4] == [
+            str(s >> place & 1) for s in sums
+        ]
+
+
 def points(write):
     rows = np.random.default_rng(0).normal(size=(30, 3))
     lines = [f"{a},{b},{c},{int(a > b)}" for a, b, c in rows]
