@@ -9,10 +9,12 @@ import pytest
 from hypothesis import given, settings
 from support import all_rows, by_hand, circuits, column
 
+from thetagate.composer import Circuit
 from thetagate.formats import load, save
-from thetagate.gates import Neuron
+from thetagate.gates import AND, BUF, MAJ, NAND, NOR, NOT, OR, Neuron
 from thetagate.logic import CircuitError
-from thetagate.training import ablation, explain, population, retrain
+from thetagate.simulator import Network
+from thetagate.training import ablation, explain, flips, retrain
 from thetagate.training.formulas import formula, gate_formula
 
 
@@ -118,12 +120,12 @@ def is_needed_by_hand(circuit, wire):
     return True
 
 
-@pytest.mark.parametrize("heavy", [0, math.inf], ids=["numba", "numpy"])
+@pytest.mark.parametrize("backend", ["numba", "numpy"])
 @settings(max_examples=15)
 @given(circuit=circuits(most_inputs=4, most_layers=3))
-def test_readings_against_plain_python(heavy, circuit):
+def test_readings_against_plain_python(backend, circuit):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(population, "_HEAVY", heavy)
+        patch.setattr(Network, "backend_for", lambda *_: backend)
         patch.setattr(ablation, "_PROBES", 4)
         readings = explain(circuit).neurons
     values = [by_hand(circuit, row) for row in all_rows(len(circuit.inputs))]
@@ -132,6 +134,33 @@ def test_readings_against_plain_python(heavy, circuit):
         table = "".join(str(int(v[wire] >= 0.5)) for v in values)
         assert column_of(reading.function, circuit.inputs) == table
         assert reading.needed == (reading.output or is_needed_by_hand(circuit, wire))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_need_for_proved_gates_against_plain_python(seed, backend, monkeypatch):
+    rng, circuit = random.Random(seed), Circuit()
+    wires = circuit.add_inputs("x[4:0]")
+    for _ in range(18):
+        gate, fan_in = rng.choice([(AND, 3), (OR, 2), (NAND, 2), (NOR, 2), (MAJ, 3), (NOT, 1)])
+        wires.append(circuit.add(gate, *rng.sample(wires[-8:], fan_in)))
+    circuit.add_output("y[2:0]", circuit.add(BUF, wires[-1]), wires[-2], wires[0])
+    monkeypatch.setattr(flips, "quickest", lambda _: backend)
+    for name, value in ("_PROBES", 7), ("_FIRST_ROWS", 1), ("_FIRST_FLIPS", 3):
+        monkeypatch.setattr(ablation, name, value)
+    assert Network(circuit).is_proved(neurons=True)
+    for wire, reading in explain(circuit).neurons.items():
+        assert reading.needed == (reading.output or is_needed_by_hand(circuit, wire)), wire
+
+
+def test_a_neuron_that_one_row_in_65536_needs():
+    circuit = Circuit()
+    x = circuit.add_inputs("x[15:0]")
+    rare, covered = circuit.add(AND, *x), circuit.add(AND, *x[:3])
+    common = circuit.add(AND, x[0], circuit.add(NOT, x[-1]))
+    circuit.add_output("y", circuit.add(OR, rare, common))
+    circuit.add_output("z", circuit.add(OR, covered, x[0]))
+    neurons = explain(circuit).neurons
+    assert [neurons[wire].needed for wire in (rare, covered, common)] == [True, False, True]
 
 
 def test_spare_neurons_and_dont_cares(write):

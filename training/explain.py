@@ -1,14 +1,17 @@
 """Say what each neuron of a network computes."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..composer import Circuit, Wire
+from ..composer import Circuit
 from ..formats import load
 from ..formats.files import FilePath
+from ..formats.resolve import collector_paused
 from ..gates import sigmoid
 from ..logic import CircuitError, limits
 from ..logic.errors import suggest
@@ -21,12 +24,14 @@ from .census import CLEAN
 from .explanation import Explanation, Reading
 from .formulas import formula, gate_formula
 from .matching import match
+from .population import Rewired
 
 _WIDEST = 16  # inputs whose rows are all tried
 _SAMPLES = range(64, 4096)  # the least rows and the most, where not all are tried
-_USUAL_CELLS = 2**24  # rows × signals
+_USUAL_CELLS, _AT_ONCE = 2**24, 2**20  # rows × signals
 
 
+@collector_paused()
 def explain(
     circuit: Circuit | FilePath,
     *,
@@ -44,55 +49,47 @@ def explain(
     circuit = circuit if isinstance(circuit, Circuit) else load(circuit)
     circuit = circuit if scale is None else circuit.scaled(scale)
     reference = against if against is None or isinstance(against, Circuit) else load(against)
-    chosen = _chosen(circuit, [neurons] if isinstance(neurons, str) else neurons)
+    network = Network(circuit)
+    chosen = _chosen(circuit, network, [neurons] if isinstance(neurons, str) else neurons)
     largest = max(len(circuit.graph), len(reference.graph) if reference else 1)
     rows = _rows(len(circuit.inputs), largest, sample, seed)
     care = cares(circuit, rows)
     if not len(counted := np.flatnonzero(care.any(axis=1) | (not circuit.outputs))):
         raise CircuitError('there is nothing to explain: "care" is 0 on every row that was tried')
-    network = Network(circuit)
-    signal = {name: number for number, name in enumerate([*circuit.inputs, *_neurons(circuit)])}
-    z = _every_z(circuit, network, rows)
+    z = _every_z(network, rows)
     bits = z >= 0
-    functions = _functions(circuit, rows, bits, chosen)
+    functions = _functions(network, bits, chosen)
     if len(counted) < len(rows):
         z, bits = z[:, counted], bits[:, counted]
     matching = reference and match(network, reference, rows[counted], seed)
-    margins, follows = np.abs(z).min(axis=1), _follows_its_logic(network.wiring, bits)
-    picks = [signal[wire] for wire in chosen]
-    needs = needed(network, rows[counted], care[counted], z, picks)
-    outputs = set(circuit.drivers.values())
+    needs = needed(network, rows[counted], care[counted], z, chosen)
+    margins = np.abs(z, out=z).min(axis=1)
+    errors, outputs = sigmoid(-margins), set(network.output_signals.tolist())
+    are_gates = (errors < CLEAN) & _follows_its_logic(network, bits)
     readings = {}
-    for wire, neuron, sources in circuit.neurons():
-        if wire in chosen:
-            k = signal[wire]
-            error = float(sigmoid(-margins[k]))
+    for k, (wire, neuron, sources) in enumerate(circuit.neurons(), len(circuit.inputs)):
+        if k in chosen:
             logic = gate_formula(neuron, sources)
-            gate = logic if error < CLEAN and follows[k] else None
             on_inputs = all(source in circuit.inputs.position for source in sources)
-            facts = error, float(margins[k]), needs.get(k), wire in outputs
-            readings[wire] = Reading(
-                wire, gate, functions.get(wire, logic if on_inputs else None), *facts
-            )
+            words = logic if are_gates[k] else None, functions.get(k, logic if on_inputs else None)
+            facts = errors.item(k), margins.item(k), needs.get(k), k in outputs
+            readings[wire] = Reading(wire, *words, *facts)
     sampled = len(rows) < 2 ** len(circuit.inputs)
     return Explanation(
         circuit.name, len(counted), len(rows) - len(counted), sampled, readings, matching
     )
 
 
-def _neurons(circuit: Circuit) -> list[Wire]:
-    return [wire for wire in circuit.graph if wire not in circuit.inputs.position]
-
-
-def _chosen(circuit: Circuit, names: Sequence[str]) -> dict[Wire, None]:
-    """Return the neurons named, or all. An output's name stands for the neuron that drives it."""
-    if not (neurons := dict.fromkeys(_neurons(circuit))):
+def _chosen(circuit: Circuit, network: Network, names: Sequence[str]) -> set[int]:
+    """Return the signals of the neurons named, or all. An output stands for its driver."""
+    first = len(network.inputs)
+    if not (neurons := {wire: k for k, wire in enumerate(network.names[first:], first)}):
         raise CircuitError(f"{circuit.name} has no neurons, so there is nothing to explain")
     wires = [name if name in neurons else circuit.drivers.get(name, name) for name in names]
     for wire in wires:
         if wire not in neurons:
             raise CircuitError(f"there is no neuron {wire!r}; {suggest(wire, neurons)}")
-    return dict.fromkeys(wires) or neurons
+    return {neurons[wire] for wire in wires or neurons}
 
 
 def _rows(width: int, signals: int, sample: int | None, seed: int) -> Bits:
@@ -106,43 +103,57 @@ def _rows(width: int, signals: int, sample: int | None, seed: int) -> Bits:
     return rows[:]
 
 
-def _every_z(circuit: Circuit, network: Network, rows: Bits) -> NDArray:
+def _every_z(network: Network, rows: Bits) -> NDArray:
     """Return shape (signals, rows), for the inputs and then the neurons."""
-    z = np.empty((len(circuit.inputs) + circuit.neuron_count, len(rows)))
-    z[np.append(network.hidden_signals, network.output_signals)] = network.z(rows, True).T
-    z[: len(circuit.inputs)] = np.where(rows.T, np.inf, -np.inf)
+    z, backend = np.empty((len(network.names), len(rows))), network.backend_for(len(rows))
+    for some in _pieces(*z.shape):
+        z[network.signals(neurons=True), some] = network.z(rows[some], True, backend).T
+    z[: len(network.inputs)] = np.where(rows.T, np.inf, -np.inf)
     return z
 
 
-def _follows_its_logic(wiring: Wiring, bits: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _follows_its_logic(network: Network, bits: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """For each signal: would it read the same on every row if its inputs were rounded to bits?"""
-    follows = np.ones(len(bits), bool)
-    for neurons, wires in wiring.groups():
-        sums = np.einsum("nk,nkr->nr", wiring.weights[wires], bits[wiring.sources[wires]])
-        own = wiring.inputs + neurons
-        follows[own] = ((sums >= -wiring.biases[neurons, None]) == bits[own]).all(axis=1)
+    wiring, follows = network.wiring, np.ones(len(bits), bool)
+    if network.is_proved(neurons=True):
+        return follows
+    one_layer = wiring._replace(inputs=len(bits), levels=np.ones_like(wiring.levels))
+    apart = Rewired(one_layer, len(bits) + np.arange(len(wiring.biases)))
+    for some in _pieces(*bits.shape):
+        z = apart.z(bits[:, some].T, backend=network.backend_for(bits.shape[1]))
+        follows[wiring.inputs :] &= ((z.T >= 0) == bits[wiring.inputs :, some]).all(axis=1)
     return follows
 
 
-def _functions(
-    circuit: Circuit, rows: Bits, bits: NDArray[np.bool_], chosen: Collection[Wire]
-) -> dict[Wire, str]:
+def _pieces(signals: int, rows: int) -> list[slice]:
+    step = max(_SAMPLES.start, _AT_ONCE // signals)
+    return [slice(start, start + step) for start in range(0, rows, step)]
+
+
+def _functions(network: Network, bits: NDArray[np.bool_], chosen: set[int]) -> dict[int, str]:
     """Write neurons in terms of the inputs, where the rows show all that those inputs can be."""
-    functions = {}
-    for number, (wire, support) in enumerate(_supports(circuit, len(rows)), len(circuit.inputs)):
-        if wire in chosen and support is not None:
-            table = np.full(2 ** len(support), -1, np.int8)
-            table[rows[:, support] @ (1 << np.arange(len(support)))[::-1]] = bits[number]
-            if table.min() >= 0:
-                functions[wire] = formula(table.view(bool), [circuit.inputs[k] for k in support])
+    functions, alike, rows = {}, defaultdict(list), bits.shape[1]
+    for signal, support in enumerate(_supports(network.wiring, rows)):
+        if signal in chosen and support is not None:
+            alike[support].append(signal)
+    for support, signals in alike.items():
+        columns, codes = sorted(support), np.zeros(rows, np.int32)
+        for column in columns:
+            codes += codes + bits[column]
+        places = np.full(2 ** len(support), -1)  # a row for each value of those inputs
+        places[codes] = np.arange(rows)
+        if places.min() >= 0:
+            names = [network.inputs[column] for column in columns]
+            functions.update({k: formula(bits[k].take(places), names) for k in signals})
     return functions
 
 
-def _supports(circuit: Circuit, rows: int) -> Iterator[tuple[Wire, list[int] | None]]:
-    """Yield each neuron with the inputs that reach it, or None if `rows` cannot cover those."""
-    reach: dict[Wire, Any] = {name: [k] for k, name in enumerate(circuit.inputs)}
-    for wire, _, sources in circuit.neurons():
-        parts = [reach[source] for source in sources]
-        joined = None if None in parts else set().union(*parts)
-        reach[wire] = None if joined is None or 2 ** len(joined) > rows else sorted(joined)
-        yield wire, reach[wire]
+def _supports(wiring: Wiring, rows: int) -> list[frozenset[int] | None]:
+    """Return the inputs that reach each signal, or None if `rows` cannot cover those."""
+    supports: list[Any] = [frozenset([k]) for k in range(wiring.inputs)]
+    sources = wiring.sources.tolist()
+    for start, stop in pairwise(wiring.starts.tolist()):
+        parts = [supports[source] for source in sources[start:stop]]
+        joined = None if None in parts else frozenset().union(*parts)
+        supports.append(None if joined is None or 2 ** len(joined) > rows else joined)
+    return supports

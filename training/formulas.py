@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import permutations
+from itertools import combinations, permutations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..composer.grammar import NAME, WORDS
 from ..gates import Neuron
@@ -42,6 +43,7 @@ def counter(least: int, terms: Sequence[tuple[str, bool]]) -> str:
     return _call("MAJ" if least == len(terms) // 2 + 1 else f"at least {least} of ", _signed(terms))
 
 
+@lru_cache(maxsize=4096)
 def _quoted(name: str) -> str:
     return name if re.fullmatch(NAME, name) and name.lower() not in WORDS else f'"{name}"'
 
@@ -78,9 +80,14 @@ def _of_table(data: bytes) -> str:
     return _write(function, slots) or f"a function of {len(slots)} inputs"
 
 
+def _halves(function: Flat, axis: int) -> NDArray[np.bool_]:
+    """Return the function with an input at 0, and at 1. NumPy is slow on many short axes."""
+    return function.reshape(2**axis, 2, -1).swapaxes(0, 1)
+
+
 def _essential(function: Flat, slots: list[str]) -> tuple[Flat, list[str]]:
     """Drop the inputs that make no difference."""
-    used = [np.diff(function, axis=axis).any() for axis in range(function.ndim)]
+    used = [not np.array_equal(*_halves(function, axis)) for axis in range(function.ndim)]
     kept = function[(*(slice(None) if matters else 0 for matters in used), ...)]
     return kept, [slot for slot, matters in zip(slots, used, strict=True) if matters]
 
@@ -89,7 +96,7 @@ def _write(function: Flat, slots: list[str]) -> str | None:
     """Every input is essential here. Return None if there is nothing short to write."""
     if not function.any():
         return counter(1, [])
-    rising = [bool((function.take(1, k) >= function.take(0, k)).all()) for k in range(len(slots))]
+    rising = [bool(np.less_equal(*_halves(function, k)).all()) for k in range(len(slots))]
     counts = row_sums([1 if up else -1 for up in rising]) + rising.count(False)
     table = function.ravel()
     if np.array_equal(table, counts >= (least := int(counts[table].min()))):
@@ -112,9 +119,9 @@ def _peeled(function: Flat, slots: list[str], rising: list[bool]) -> str | None:
     """Write an AND, OR or XOR of some inputs and a function of the others."""
     axes = range(len(slots))
     choices = {
-        "AND": {k: rising[k] for k in axes if not function.take(1 - rising[k], k).any()},
-        "OR": {k: not rising[k] for k in axes if function.take(int(rising[k]), k).all()},
-        "XOR": {k: False for k in axes if np.diff(function, axis=k).all()},
+        "AND": {k: rising[k] for k in axes if not _halves(function, k)[1 - rising[k]].any()},
+        "OR": {k: not rising[k] for k in axes if _halves(function, k)[int(rising[k])].all()},
+        "XOR": {k: False for k in axes if np.not_equal(*_halves(function, k)).all()},
     }
     for gate, fixed in choices.items():
         if fixed:
@@ -128,7 +135,9 @@ def _peeled(function: Flat, slots: list[str], rising: list[bool]) -> str | None:
 
 def _majority(function: Flat, slots: list[str], rising: list[bool]) -> str | None:
     """Write a carry: two inputs decide where they agree, and otherwise the rest do."""
-    for j, k in permutations(range(len(slots)), 2):
+    if 4 * (ones := np.count_nonzero(function)) < function.size or 4 * ones > 3 * function.size:
+        return None
+    for j, k in combinations(range(len(slots)), 2):
         (neither, others), (first, _), (second, _), (both, _) = (
             _part(function, slots, {j: rising[j] == p, k: rising[k] == q})
             for q in (False, True)

@@ -1,61 +1,50 @@
 """Run one wiring with many sets of weights, laid side by side as one large network."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..logic import Ports
 from ..simulator import Network
+from ..simulator.costs import Costs
 from ..simulator.wiring import Wiring
 
-_HEAVY = 2**28  # rows × size, from which the kernel repays its start
-_LEAST_ROWS = 64  # with fewer, it does not repay the making of each plan
 _SIZE_AT_ONCE, _RESULTS_AT_ONCE = 2**15, 2**20
+_LEAST_ROWS = 64  # with fewer, the kernel does not repay the making of each plan
+
+
+class Rewired(Network):
+    """A network that comes from arrays, with no circuit behind it. It can only be run."""
+
+    def __init__(self, wiring: Wiring, outputs: NDArray[np.intp]) -> None:
+        self.inputs = Ports(map(str, range(wiring.inputs)))
+        self.wiring, self.output_signals = wiring, outputs
+        self.costs, self._plans = Costs(wiring), {}
 
 
 def weighted_sums(
     wiring: Wiring, parameters: NDArray, rows: NDArray, signals: NDArray[np.intp]
-) -> Iterator[NDArray[np.float64]]:
+) -> Iterator[NDArray[np.floating]]:
     """Yield the z of `signals` as shape (sets, signals, rows), for a few sets of weights at a time.
 
     `parameters` has a row per set.
     """
-    effort = len(rows) * (1 + int(wiring.levels.max(initial=0)) // 64)  # depth slows NumPy
-    work = len(parameters) * size(wiring) * effort * (effort >= _LEAST_ROWS)
     results = max(1, len(signals)) * len(rows)
     step = max(1, min(_SIZE_AT_ONCE // size(wiring), _RESULTS_AT_ONCE // results))
-    for start in range(0, len(parameters), step):
-        some = parameters[start : start + step].astype(np.float64)
-        run = evaluator(_side_by_side(wiring, some), _copies(wiring, signals, len(some)), work)
-        yield np.ascontiguousarray(run(rows).T).reshape(len(some), len(signals), len(rows))
+    passes = max(1, len(parameters) // step) if len(rows) >= _LEAST_ROWS else 1
 
+    def sums(some: NDArray) -> NDArray[np.floating]:
+        network = side_by_side(wiring, some, signals)
+        z = network.z(rows, backend=network.backend_for(passes * len(rows)))
+        return np.ascontiguousarray(z.T).reshape(len(some), len(signals), len(rows))
 
-def evaluator(
-    wiring: Wiring, wanted: NDArray[np.intp], work: int
-) -> Callable[[NDArray], NDArray[np.float64]]:
-    """Return a function from rows to z, as shape (rows, wanted). `work` is the whole job's.
-
-    An input that is wanted stands as a z that changes sign where the input passes a half.
-    """
-    if work > _HEAVY:
-        from ..simulator.kernel import Plan
-    else:
-        from ..simulator.reference import Plan
-    plan, direct = Plan(wiring, wanted, np.dtype(np.float64), True), wanted < wiring.inputs
-
-    def run(rows: NDArray) -> NDArray[np.float64]:
-        z = np.empty((len(rows), len(wanted)))
-        if len(wanted):
-            plan.run(rows, z)
-        z[:, direct] = 1e3 * (z[:, direct] - 0.5)
-        return z
-
-    return run
+    return (sums(parameters[start : start + step]) for start in range(0, len(parameters), step))
 
 
 def hidden_bits(network: Network, rows: NDArray) -> NDArray[np.bool_]:
     """Return shape (hidden neurons, rows), with the network's own weights."""
-    return network.z(rows, neurons=True).T[: len(network.hidden)] >= 0
+    return network.bits(rows, neurons=True).T[: len(network.hidden_signals)].view(bool)
 
 
 def size(wiring: Wiring) -> int:
@@ -69,13 +58,15 @@ def _copies(wiring: Wiring, signals: NDArray[np.intp], count: int) -> NDArray[np
     return (signals + offsets * (signals >= wiring.inputs)).ravel()
 
 
-def _side_by_side(wiring: Wiring, parameters: NDArray) -> Wiring:
+def side_by_side(wiring: Wiring, parameters: NDArray, signals: NDArray[np.intp]) -> Network:
+    """Return a copy of the wiring for each row of `parameters`, with its `signals` as outputs."""
     count, wires = len(parameters), len(wiring.sources)
-    return Wiring(
+    copies = Wiring(
         wiring.inputs,
         np.append(0, np.tile(np.diff(wiring.starts), count).cumsum()),
         _copies(wiring, wiring.sources, count),
-        parameters[:, :wires].ravel(),
-        parameters[:, wires:].ravel(),
+        parameters[:, :wires].astype(np.float64).ravel(),
+        parameters[:, wires:].astype(np.float64).ravel(),
         np.tile(wiring.levels, count),
     )
+    return Rewired(copies, _copies(wiring, signals, count))
