@@ -142,7 +142,7 @@ def retrain(
         comparison, stopped = interruption.comparison, interruption
     if save:
         formats.save(comparison.learned, save)
-        notices.info("Saved %s. %s.", save, comparison.learned.description)
+        notices.info("Saved %s. %s.", save, comparison.chosen.best.description)
     if save_all:
         notices.info(
             "Saved %s in %s.", counted(len(comparison.save_all(save_all)), "run"), save_all

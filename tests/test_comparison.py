@@ -18,7 +18,8 @@ from thetagate.cli import main
 from thetagate.commands import retrain as command
 from thetagate.formats import load
 from thetagate.logic import CircuitError
-from thetagate.training import Interrupted, population, retrain
+from thetagate.simulator import Network
+from thetagate.training import Interrupted, retrain
 from thetagate.training.document import percent
 
 
@@ -110,10 +111,27 @@ def test_the_kernel_gives_the_same_account(monkeypatch):
     def account():
         return retrain("parity:7", hidden=8, runs=12, epochs=300, holdout=0.3).to_dict()["results"]
 
+    monkeypatch.setattr(Network, "backend_for", lambda *_: "numpy")
     plain = account()
-    monkeypatch.setattr(population, "_HEAVY", 0)
+    monkeypatch.setattr(Network, "backend_for", lambda *_: "numba")
     for key in "census", "failures", "holdout":
         assert account()[0][key] == plain[0][key]
+
+
+def test_the_report_says_what_the_best_run_found():
+    kinds = set()
+    for seed in range(30):
+        comparison = retrain("xnor", wiring="same", runs=3, seed=seed)
+        best, text = comparison.chosen.best, " ".join(str(comparison).split())
+        if not best.solved:
+            continue
+        census = comparison.chosen.census
+        found = [one for one in census.circuits if best.number in one.runs]
+        assert ('runs that are "not gates"' in text) == (best.number in census.not_gates)
+        for one in found:
+            assert f"it found is {one.name}: {'not ' * (not one.hand_set)}the hand-set" in text
+        kinds.add(found[0].hand_set if found else None)
+    assert kinds == {True, False, None}
 
 
 def test_stuck_rows_against_plain_python():

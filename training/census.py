@@ -6,7 +6,7 @@ weights that follow can make up for each.
 """
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -74,25 +74,19 @@ class Census(NamedTuple):
 
 def census(network: Network, each: Runs, rows: Bits, hand_set: Network) -> Census:
     """Sort the solved runs of a network by what their neurons do on `rows`."""
-    hidden = network.hidden_signals
-    signals, solved = np.append(hidden, network.output_signals), each.parameters[each.solved]
+    if not each.solved.any():
+        return Census([], [], 0)
     own = set(_fingerprints(hidden_bits(hand_set, rows)).tolist()) - {0}
     groups: defaultdict[frozenset[int], list[int]] = defaultdict(list)
-    numbers, clean, not_gates = iter(each.numbers[each.solved].tolist()), set(), []
-    for z, rounded in zip(
-        weighted_sums(network.wiring, solved, rows, signals),
-        weighted_sums(network.wiring, _STEP * solved.astype(float), rows, signals),
+    clean, not_gates = set(), []
+    for number, (functions, is_clean) in zip(
+        each.numbers[each.solved].tolist(),
+        _functions(network, each.parameters[each.solved], rows),
         strict=True,
     ):
-        are_gates = ((z >= 0) == (rounded >= 0)).all(axis=(1, 2))
-        are_clean = sigmoid(-np.abs(z).min(axis=(1, 2))) < CLEAN
-        prints = _fingerprints(z[:, : len(hidden)] >= 0)
-        for functions, is_gates, is_clean, number in zip(
-            prints.tolist(), are_gates.tolist(), are_clean.tolist(), numbers, strict=False
-        ):
-            (groups[frozenset(functions) - {0}] if is_gates else not_gates).append(number)
-            if is_clean:
-                clean.add(number)
+        (not_gates if functions is None else groups[functions]).append(number)
+        if is_clean:
+            clean.add(number)
     namer = _Namer(network, each.parameters, rows, hand_set)
     circuits = [
         Found(
@@ -106,6 +100,26 @@ def census(network: Network, each: Runs, rows: Bits, hand_set: Network) -> Censu
     ]
     rediscovered = sum(len(runs) for functions, runs in groups.items() if own and functions >= own)
     return Census(circuits, not_gates, rediscovered)
+
+
+def _functions(
+    network: Network, parameters: NDArray, rows: Bits
+) -> Iterator[tuple[frozenset[int] | None, bool]]:
+    """For each run, yield its hidden functions, or None if not gates, and whether it is clean."""
+    wiring, signals = network.wiring, network.signals(neurons=True)
+    rounded = weighted_sums(wiring, _STEP * parameters.astype(float), rows, signals)
+    for bits, margins in map(_read, weighted_sums(wiring, parameters, rows, signals)):
+        are_gates = (bits == (next(rounded) >= 0)).all(axis=(1, 2)).tolist()
+        prints = _fingerprints(bits[:, : len(network.hidden_signals)]).tolist()
+        functions = (
+            frozenset(p) - {0} if ok else None for p, ok in zip(prints, are_gates, strict=True)
+        )
+        yield from zip(functions, (sigmoid(-margins) < CLEAN).tolist(), strict=True)
+
+
+def _read(z: NDArray) -> tuple[NDArray[np.bool_], NDArray]:
+    """Return the bits, and each run's least |z|. This overwrites z, which may be large."""
+    return z >= 0, np.abs(z, out=z).min(axis=(1, 2))
 
 
 def _fingerprints(bits: NDArray[np.bool_]) -> NDArray[np.uint64]:
@@ -124,7 +138,7 @@ class _Namer:
     def describe(self, run: int) -> tuple[list[str], str]:
         """Return the gates of a run's hidden neurons, and a name for its whole circuit."""
         inputs, hidden = self.network.inputs, self.network.hidden_signals
-        signals = np.append(hidden, self.network.output_signals)
+        signals = self.network.signals(neurons=True)
         bits = self._bits(run, self.rows, signals)
         prints = _fingerprints(bits[: len(hidden)]).tolist()
         distinct = {key: neuron for neuron, key in enumerate(prints) if key}

@@ -4,9 +4,11 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..composer import Circuit
 from ..composer.description import neuron_records
+from ..formats.resolve import collector_paused
 from .examples import Examples
 from .result import Result
 
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from .comparison import Comparison
 
 
+@collector_paused()
 def record(comparison: "Comparison") -> dict[str, Any]:
     circuit, held_out = comparison.circuit, comparison.held_out
     return {
@@ -25,8 +28,8 @@ def record(comparison: "Comparison") -> dict[str, Any]:
         "outputs": list(circuit.outputs),
         **_examples(comparison.examples),
         "holdout": None if held_out is None else _examples(held_out),
-        "hand_set": _network(comparison, circuit, comparison.hand_set_loss),
-        "results": [_result(comparison, result) for result in comparison.results],
+        "hand_set": _network(circuit, comparison.outputs(circuit), comparison.hand_set_loss),
+        "results": [_result(result) for result in comparison.results],
     }
 
 
@@ -35,12 +38,11 @@ def _examples(data: Examples) -> dict[str, Any]:
     return {"rows": data.rows.tolist(), "targets": targets.tolist()}
 
 
-def _network(comparison: "Comparison", circuit: Circuit, loss: float) -> dict[str, Any]:
-    outputs = comparison.outputs(circuit).tolist()
-    return {"loss": loss, "outputs": outputs, "neurons": neuron_records(circuit)}
+def _network(circuit: Circuit, outputs: NDArray, loss: float) -> dict[str, Any]:
+    return {"loss": loss, "outputs": outputs.tolist(), "neurons": neuron_records(circuit)}
 
 
-def _result(comparison: "Comparison", result: Result) -> dict[str, Any]:
+def _result(result: Result) -> dict[str, Any]:
     best, each, (stuck, wrong, diverged) = result.best, result.each, result.failures
     return {
         "architecture": result.architecture,
@@ -56,7 +58,7 @@ def _result(comparison: "Comparison", result: Result) -> dict[str, Any]:
             "run": best.number,
             "solved": best.solved,
             "epochs": best.epochs,
-            **_network(comparison, best.circuit, best.loss),
+            **_network(best.circuit, best.outputs(result.examples.rows), best.loss),
         },
         "holdout": holdout_scores(result),
         "failures": {

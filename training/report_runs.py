@@ -3,20 +3,18 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from ..logic.errors import counted, listing
 from .census import CLEAN
 from .document import Part, grid, percent
 from .records import holdout_scores
-from .report_best import row_label
+from .report_best import row_label, short_name
 from .result import Result
 
 if TYPE_CHECKING:
     from .comparison import Comparison
 
 _Line = tuple[str | int, ...]
-_WIDEST_NAME, _MOST_ROWS = 72, 6
+_MOST_ROWS = 6
 
 
 def _lines(
@@ -52,11 +50,7 @@ def _circuits(result: Result, most: int) -> Iterator[_Line]:
         if one.hand_set or len(circuits) <= most + 1 or (rank < most and one.count > 1)
     ]
     for one in shown:
-        name = one.name
-        if len(name) > _WIDEST_NAME:
-            fitting = sum(np.cumsum([len(gate) + 2 for gate in one.gates]) < _WIDEST_NAME - 10)
-            name = listing(one.gates, max(1, int(fitting)))
-        yield one.count, one.clean, name + "  <- the hand-set gates" * one.hand_set
+        yield one.count, one.clean, short_name(one) + "  <- the hand-set gates" * one.hand_set
     if others := [one for one in circuits if one not in shown]:
         kinds = counted(len(others), "other circuit" if shown else "different circuit")
         yield sum(one.count for one in others), sum(one.clean for one in others), kinds
@@ -64,7 +58,7 @@ def _circuits(result: Result, most: int) -> Iterator[_Line]:
         yield len(not_gates), "-", "not gates: they rely on values between 0 and 1"
     if extra := rediscovered - sum(one.count for one in shown if one.hand_set):
         yield "", "", f"(the hand-set gates are among others in {counted(extra, 'run')})"
-    elif result.hand_set.hidden and not rediscovered:
+    elif len(result.hand_set.hidden_signals) and not rediscovered:
         yield "", "", "(no circuit has all the hand-set gates)"
 
 

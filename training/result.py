@@ -1,7 +1,7 @@
 """The runs of one architecture, and what they add up to."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral
 from statistics import NormalDist
@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..composer import Circuit
+from ..formats.resolve import collector_paused
 from ..logic import CircuitError
 from ..logic.errors import counted
 from ..simulator import Network
 from .census import Census, census
 from .examples import Examples
 from .failures import Failures, diverged, failures
-from .population import weighted_sums
+from .population import side_by_side, weighted_sums
 from .runs import Runs
 from .settings import Settings
 
@@ -30,8 +31,26 @@ class Run:
     solved: bool
     epochs: int
     loss: float
-    circuit: Circuit  # with the learned weights
-    weights: list[float]  # the same, in the order of `Result.weight_names`
+    description: str
+    _result: "Result" = field(repr=False)
+
+    @property
+    def weights(self) -> list[float]:
+        """In the order of `Result.weight_names`."""
+        return self._result.each.parameters[self.number].tolist()
+
+    @cached_property
+    def circuit(self) -> Circuit:
+        """The architecture, with the learned weights."""
+        with collector_paused():
+            circuit = self._result.template.with_parameters(self.weights)
+        circuit.name, circuit.description = f"{circuit.name} (learned)", self.description
+        return circuit
+
+    def outputs(self, rows: NDArray) -> NDArray[np.floating]:
+        """Return the activations, as shape (rows, outputs)."""
+        network, parameters = self._result.network, self._result.each.parameters[[self.number]]
+        return side_by_side(network.wiring, parameters, network.output_signals).forward(rows)
 
 
 class Spread(NamedTuple):
@@ -92,7 +111,7 @@ class Result:
     def census(self) -> Census | None:
         """The circuits that the solved runs found. It takes hidden neurons, and rows of bits."""
         parts = [part for part in (self.examples, self.held_out) if part is not None]
-        if not (self.network.hidden and self.examples.are_bits):
+        if not (len(self.network.hidden_signals) and self.examples.are_bits):
             return None
         return census(self.network, self.each, np.vstack([p.rows for p in parts]), self.hand_set)
 
@@ -129,14 +148,10 @@ class Result:
             raise CircuitError(f"there is no run {number}; choose from 0 to {self.runs - 1}")
         each, number = self.each, int(number) % self.runs
         solved, epochs, loss = (a[number].item() for a in (each.solved, each.epochs, each.losses))
-        circuit = self.template.with_parameters(weights := each.parameters[number])
         outcome = "solved after" if solved else "NOT solved after"
-        outcome = "NOT solved: diverged within" if diverged(weights) else outcome
-        circuit.name += " (learned)"
-        circuit.description = (
-            f"Run {number} on {self.title}: {outcome} {counted(epochs, 'epoch')}, loss {loss:.6g}"
-        )
-        return Run(number, solved, epochs, loss, circuit, weights.tolist())
+        outcome = "NOT solved: diverged within" if diverged(each.parameters[number]) else outcome
+        text = f"Run {number} on {self.title}: {outcome} {counted(epochs, 'epoch')}"
+        return Run(number, solved, epochs, loss, f"{text}, loss {loss:.6g}", self)
 
     def __repr__(self) -> str:
         return f"<Result {self.architecture}: {self.solved} of {self.runs} solved>"
