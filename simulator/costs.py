@@ -11,7 +11,7 @@ from .wiring import Wiring
 
 Backend = Literal["numpy", "numba"]
 
-_KERNEL_START = 0.5  # to import Numba and load a kernel
+_KERNEL_START = 0.3  # to import Numba and load a kernel
 
 
 class Costs:

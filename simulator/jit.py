@@ -1,9 +1,11 @@
 """Compile kernels once, and run them on threads."""
 
+import zlib
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any, TypeVar
 
@@ -38,11 +40,17 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 
 class _Cache(FunctionCache):
-    """Where Numba's own cache would raise, on a full disk or a damaged file, this does without."""
+    """Where Numba's own cache would raise, on a full disk or a damaged file, this does without.
+
+    It also notices a change in any file that a kernel is made from, and not just in its own.
+    """
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        return super()._index_key(sig, codegen), _sources_stamp()
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            return super().load_overload(sig, target_context)
+        try:  # without first loading the whole compiler, which takes a third of a second
+            return self._load_overload(sig, target_context)
         except (OSError, EOFError, UnpicklingError):
             self._forget()
 
@@ -55,6 +63,17 @@ class _Cache(FunctionCache):
     def _forget(self) -> None:
         with suppress(OSError):
             self.flush()
+
+
+@cache
+def _sources_stamp() -> int:
+    root = Path(__file__).parents[1]
+    files = [
+        file
+        for folder in ("logic", "simulator", "training")
+        for file in root.glob(f"{folder}/*.py")
+    ]
+    return zlib.crc32(b"".join(file.read_bytes() for file in sorted(files)))
 
 
 class _Announcer(event.Listener):

@@ -18,7 +18,7 @@ from ..gates.margins import Floats, margins, rounding
 from .wiring import Wiring
 
 _SIGMOID_ERRORS = {np.float32: 3e-7, np.float64: 1e-15}
-_COMPILED_FROM = 500_000  # wires × passes, which take Python as long as Numba takes to start
+_COMPILED_FROM = 400_000  # wires × passes, which take Python as long as Numba takes to start
 
 
 def _pass(
