@@ -12,7 +12,7 @@ from .ands import Ands, Literals
 from .jit import inline, kernel
 
 COLUMNS = 0b11110000, 0b11001100, 0b10101010  # the tables of a cut's own three nodes
-_KEPT = 6  # cuts per node: the best few, and last the node itself
+_KEPT = 6  # cuts per node: the best few, and then the node itself
 _TABLE = 3
 _ROUNDS = 3
 
@@ -24,9 +24,11 @@ def steps(ands: Ands, wanted: Literals) -> tuple[NDArray[np.intp], NDArray[np.in
     cuts[1:, :, 0], cuts[1:, :, _TABLE] = np.arange(1, len(cuts))[:, None], COLUMNS[0]
     uses = np.bincount(np.append(ands.pairs, wanted) >> 1, minlength=len(cuts))
     likely = uses.astype(float)
-    for _ in range(_ROUNDS):  # each learns from the last how often a node is read
+    for rounds_left in reversed(
+        range(_ROUNDS)
+    ):  # each learns from the last how often a node is read
         scratch = np.zeros(len(cuts)), np.zeros(_KEPT), np.zeros(4, np.int32)
-        _choose_cuts(ands.pairs, cuts, likely, *scratch)
+        _choose_cuts(ands.pairs, cuts, likely, *scratch, not rounds_left)
         uses = np.bincount(wanted >> 1, minlength=len(cuts))
         _count_uses(first, cuts, uses)
         likely = (likely + 2 * uses) / 3
@@ -36,7 +38,13 @@ def steps(ands: Ands, wanted: Literals) -> tuple[NDArray[np.intp], NDArray[np.in
 
 @kernel
 def _choose_cuts(
-    pairs: NDArray, cuts: NDArray, uses: NDArray, shares: NDArray, costs: NDArray, new: NDArray
+    pairs: NDArray,
+    cuts: NDArray,
+    uses: NDArray,
+    shares: NDArray,
+    costs: NDArray,
+    new: NDArray,
+    with_tables: bool,
 ) -> None:
     """A cut costs one step, and a share of each node that it reads. Sort each node's by cost."""
     for node in range(len(cuts) - len(pairs), len(cuts)):
@@ -46,9 +54,17 @@ def _choose_cuts(
             for j in range(_KEPT):
                 if _merge(cuts[a >> 1, i], cuts[b >> 1, j], new):
                     cost = 1 + shares[new[0]] + shares[new[1]] + shares[new[2]]
-                    new[_TABLE] = (_table_on(cuts[a >> 1, i], new) ^ -(a & 1)) & 255
-                    new[_TABLE] &= _table_on(cuts[b >> 1, j], new) ^ -(b & 1)
+                    if with_tables:
+                        new[_TABLE] = (_table_on(cuts[a >> 1, i], new) ^ -(a & 1)) & 255
+                        new[_TABLE] &= _table_on(cuts[b >> 1, j], new) ^ -(b & 1)
                     found = _insert(new, cost, cuts[node], costs, found)
+                if cuts[b >> 1, j, 0] == b >> 1:
+                    break
+            if cuts[a >> 1, i, 0] == a >> 1:
+                break
+        for place in range(found, _KEPT):
+            cuts[node, place, 0], cuts[node, place, 1], cuts[node, place, 2] = node, 0, 0
+            cuts[node, place, _TABLE] = COLUMNS[0]
         shares[node] = costs[0] / max(1, uses[node])
 
 
