@@ -12,9 +12,6 @@ from typing import Any, TextIO
 
 import click
 
-from .logic import CircuitError
-from .logic.errors import notices, suggest
-
 COMMANDS = {  # each is imported only when it is used
     "list": "files.list_",
     "show": "files.show",
@@ -55,6 +52,8 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
+            from .logic.errors import suggest
+
             ctx.fail(f"there is no command {cmd_name!r}; {suggest(cmd_name, COMMANDS)}")
         module, name = COMMANDS[cmd_name].split(".")
         return getattr(import_module(f".commands.{module}", __package__), name)
@@ -69,16 +68,20 @@ class _Commands(click.Group):
             sys.exit(2)
 
     def invoke(self, ctx: click.Context) -> Any:
+        notices = logging.getLogger("thetagate")
         notices.setLevel(logging.INFO)
         notices.handlers = [_Notices()]
         sys.set_int_max_str_digits(0)  # a bus's value may have any number of digits
         if threading.current_thread() is threading.main_thread():  # tidy up when killed, too
             signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         try:
-            return super().invoke(ctx)
-        except CircuitError as error:
-            _tell(f"Error: {error}")
-            ctx.exit(2)
+            from .logic import CircuitError  # here, since Ctrl-C may come while NumPy loads
+
+            try:
+                return super().invoke(ctx)
+            except CircuitError as error:
+                _tell(f"Error: {error}")
+                ctx.exit(2)
         except KeyboardInterrupt as stop:
             stop.args = (stop,)  # frozen, this cycle saves the seconds of freeing a large circuit
             gc.freeze()
