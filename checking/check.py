@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -74,20 +74,21 @@ class Checker:
     def grade(self, sources: Iterable[Source], marks: bool = True) -> Grades:
         """In `marks`, no error quotes another file."""
         sources = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
-        grades, overall, self._in_class = Grades(), self.progress, len(sources) > 1
+        grades, self._in_class = Grades(), len(sources) > 1
+
+        def progress(share: float) -> None:
+            self.progress((len(grades) + share) / len(sources))
+
         for source in sources:
             name = _name(source)
             try:
-                with (
-                    notices_about(name if self._in_class else None),
-                    watched(self.timeout + limits.BATCH_SECONDS)
-                    if self._in_class
-                    else nullcontext(),
-                    discreet(name) if marks else nullcontext(),
-                ):
-                    verdict = self.check(
-                        source, lambda s: overall((len(grades) + s) / len(sources))
-                    )
+                with ExitStack() as guards:
+                    if self._in_class:
+                        guards.enter_context(notices_about(name))
+                        guards.enter_context(watched(self.timeout + limits.BATCH_SECONDS))
+                    if marks:
+                        guards.enter_context(discreet(name))
+                    verdict = self.check(source, progress)
             except CircuitError as error:
                 verdict = Verdict(name, "invalid", str(error).removeprefix(f"{name}: ")[:1000])
             except (Exception, Overrun) as error:
@@ -109,10 +110,8 @@ class Checker:
             return replace(blank, reason=broken)
 
         if self._spec_network:
-            expected, judged = (
-                self._matched(network, self._spec_network),
-                [True] * len(given.outputs),
-            )
+            expected = self._matched(network, self._spec_network)
+            judged = [True] * len(given.outputs)
         else:
             expected, judged = matched(network, sharpened(given)), _from_gates_alone(circuit)
         counts = self._spec_care if self._spec else _care_network(circuit)
@@ -154,6 +153,14 @@ class Checker:
     def _broken_rule(self, circuit: Circuit, gates: list[str]) -> str:
         if self.max_neurons is not None and len(gates) > self.max_neurons:
             return f"It has {counted(len(gates), 'neuron')}, and may have {self.max_neurons:,}."
+        used = {path.resolve() for path in circuit.files[1:] if path not in BUNDLED.values()}
+        if (
+            self._in_class
+            and self._spec
+            and self._spec.files
+            and self._spec.files[0].resolve() in used
+        ):
+            return "It uses the specification itself as a subcircuit."
         borrowed = [gate for gate in gates if gate not in ("", STEP)]
         borrowed += [name for name, path in BUNDLED.items() if path in circuit.files]
         if borrowed and not self.library:

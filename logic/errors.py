@@ -25,12 +25,12 @@ def located(place: object) -> Iterator[None]:
 
 
 @contextmanager
-def notices_about(place: str | None) -> Iterator[None]:
+def notices_about(place: str) -> Iterator[None]:
     """Likewise for this thread's notices."""
     thread = threading.get_ident()
 
     def prefixed(record: logging.LogRecord) -> bool:
-        if place and record.thread == thread:
+        if record.thread == thread:
             record.msg, record.args = f"{printable(place)}: {record.getMessage()}", ()
         return True
 
