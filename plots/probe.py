@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from copy import copy
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,10 +34,11 @@ def probe(circuit: Circuit, wires: Sequence[Wire]) -> Network:
 
 def reaching(circuit: Circuit, wires: Sequence[Wire]) -> set[Wire]:
     """Return these wires, and all that they depend on."""
-    found = set(wires)
-    for wire, sources in reversed(list(circuit.graph.reverse(copy=False).adjacency())):
-        if wire in found:
-            found.update(sources)
+    found: set[Wire] = set()
+    layer = set(wires)
+    while layer:
+        found |= layer
+        layer = set(chain.from_iterable(map(circuit.graph.predecessors, layer))) - found
     return found
 
 

@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
+from ..composer import Circuit
 from ..formats.files import FilePath, check_destination, replacing
 from ..logic import CircuitError
 from ..logic.errors import counted, notices, printable, suggest
@@ -33,7 +34,8 @@ CHARTS = {
     "success": report_runs.success,
     "census": report_runs.census,
 }
-MOST_WEIGHT_LEVELS = 70  # weights × levels; more could not be read in a third of a slide
+MOST_WEIGHT_LEVELS = 70  # weights × levels
+MOST_NAMED = 40  # neurons
 
 # In inches. Three columns make a slide of 16 by 9.
 _WIDTH, _HEIGHT = 5.2, 8.775
@@ -155,10 +157,8 @@ def _learned(comparison: Comparison, side: Side, column: _Column) -> None:
 
 
 def _network(comparison: Comparison, side: Side, column: _Column) -> None:
-    circuit = side.circuit
-    most = MOST_WEIGHT_LEVELS / max(1, circuit.wire_count + circuit.neuron_count)
-    labels = None if most >= 1 and max(circuit.levels().values()) <= most else "gates"
-    ax = diagram(circuit, column.axes(0.15, 1.2, _WIDTH - 0.3, 3.9), labels=labels)
+    frame = column.axes(0.15, 1.2, _WIDTH - 0.3, 3.9)
+    ax = diagram(side.circuit, frame, labels=_labels(side.circuit))
     if ax.axison:  # an overview, whose labels lie outside its frame and do not shrink by themselves
         ax.set_position(column.frame(0.85, 2.3, 3, 2.2))
         for text in ax.findobj(Text):
@@ -166,6 +166,14 @@ def _network(comparison: Comparison, side: Side, column: _Column) -> None:
     if side.picture:
         side.picture.draw(column.axes(0.85, 5.85, 2.1, 2.1))
     draw_table(comparison.examples, side, column.axes(3.1, 5.6, 2.0, 2.9))
+
+
+def _labels(circuit: Circuit) -> str | None:
+    """Leave off what could not be read in a third of a slide."""
+    if circuit.neuron_count > MOST_NAMED:
+        return "none"
+    size, depth = circuit.wire_count + circuit.neuron_count, max(circuit.levels().values())
+    return None if size * depth <= MOST_WEIGHT_LEVELS else "gates"
 
 
 def _bar_heights(comparison: Comparison) -> tuple[float, float]:

@@ -173,7 +173,7 @@ function makeDiagram() {
   if (isCrowded) {
     const note = `Of ${count(wireCount)} wires, each neuron's strongest are drawn, and all of the chosen one's.`;
     write(byId("diagram-note"), note);
-  } else set(byId("diagram-note"), "class", "hint");
+  }
 
   /** `verdicts` has, for each output, whether it is wrong. In a `hurry`, what is out of sight waits. */
   return function update(verdicts, hurry) {
