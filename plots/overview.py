@@ -4,12 +4,13 @@ from collections import defaultdict
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import ScaledTranslation
 from numpy.typing import NDArray
 
 from ..composer import Circuit, Wire
 from ..logic.errors import counted
+from .chart import moved
 from .colours import SERIES
 from .picture import Picture
 from .text import Label, shown
@@ -44,17 +45,12 @@ class Overview(Picture):
         middles, widths = edges[:-1] + spans / 2, spans * (0.7 if self.depth <= 40 else 1)
         for (gate, levels), colour in zip(self.levels.items(), SERIES, strict=False):
             heights = np.histogram(levels, edges)[0] / spans
-            used = heights > 0
-            x, height, width, bottom = (a[used] for a in (middles, heights, widths, stacked))
-            ax.bar(
-                x,
-                height,
-                width,
-                bottom,
-                color=colour,
-                linewidth=0,
-                label=f"{gate} ({len(levels):,})",
-            )
+            left, right, top = middles - widths / 2, middles + widths / 2, stacked + heights
+            bars = np.array([[left, left, right, right], [stacked, top, top, stacked]]).T
+            label = f"{gate} ({len(levels):,})"
+            # A patch for each bar, as ax.bar makes, would take most of the picture's time.
+            style = {"facecolor": colour, "linewidth": 0, "label": label}
+            ax.add_collection(PolyCollection(list(bars[heights > 0]), **style))
             stacked += heights
         ax.set_xlabel("level" if run == 1 else f"level (averaged in runs of {run:,})")
         ax.set_ylabel("neurons per level")
@@ -76,8 +72,9 @@ class Overview(Picture):
             (self.note, 12, {"size": 10, "style": "italic"}),
         ]
         for text, points, style in lines:
-            above = ScaledTranslation(0, points / 72, ax.figure.dpi_scale_trans)
-            label = Label(0, 1, text, transform=ax.transAxes + above, color=ink, **style)
+            label = Label(
+                0, 1, text, transform=moved(ax, ax.transAxes, 0, points), color=ink, **style
+            )
             ax.add_artist(label).set_clip_on(False)
 
 

@@ -40,6 +40,9 @@ def page(
 
     It marks the rows that differ from the table of `target`, or else of the unscaled circuit.
     """
+    for given in circuit, target or circuit:
+        if not isinstance(given, Circuit):
+            raise CircuitError(f"{given!r} is not a Circuit; thetagate.formats.load makes one")
     _check_size(circuit)
     if scale is not None:
         circuit.scaled(scale)  # refuses a scale that makes no weights
@@ -81,7 +84,7 @@ def document(name: str, script: str = "", **fields: str) -> str:
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
     style = f":root {{ {palette} }}\n" + _joined(_STYLES[name], "css")
-    return Template(_joined(name, "html")).substitute(
+    return Template(_joined(f"head {name}", "html")).substitute(
         fields, policy=policy, style=style, script=script
     )
 
@@ -92,8 +95,6 @@ def _joined(names: str, suffix: str) -> str:
 
 
 def _check_size(circuit: Circuit) -> None:
-    if not isinstance(circuit, Circuit):
-        raise CircuitError(f"{circuit!r} is not a Circuit; thetagate.formats.load makes one")
     for size, most, things in [
         (circuit.neuron_count, limits.PAGE_NEURONS, "neurons"),
         (circuit.wire_count, limits.PAGE_WIRES, "wires"),

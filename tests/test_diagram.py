@@ -281,7 +281,8 @@ def test_large_circuits_get_an_overview(make, reason, caplog):
     assert "overview" in notice
     assert reason in notice
     assert notice in texts(ax)
-    area = sum(bar.get_height() * np.ceil(round(bar.get_width(), 6)) for bar in ax.patches)
+    bars = [path.get_extents() for gate in ax.collections for path in gate.get_paths()]
+    area = sum(bar.height * np.ceil(round(bar.width, 6)) for bar in bars)
     assert area == pytest.approx(circuit.neuron_count)
 
 
