@@ -272,3 +272,10 @@ def test_an_impossible_request_says_what_would_work(command, message, cli, tmp_p
 def test_a_3d_surface_needs_3d_axes():
     with pytest.raises(CircuitError, match='projection="3d"'):
         load("xor").plot(Figure().add_subplot(), kind="surface3d")
+
+
+def test_a_large_network_gets_a_coarser_surface_that_is_still_true(monkeypatch):
+    monkeypatch.setattr("thetagate.plots.slices._GRID_WORK", 1000)
+    ax = drawn("AND", "surface")
+    assert ax.images[0].get_array().shape == (41, 41)
+    assert points(ax, "_boundary").sum(axis=1) == pytest.approx(1.5)
