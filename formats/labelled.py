@@ -60,6 +60,16 @@ def read_lesson(path: Path, inputs: Ports, outputs: Ports) -> Circuit | tuple[ND
     if sheet and len(inputs) > WIDEST_COVER:
         with suppress(CircuitError):  # it lists few of its rows, which a sample of all would miss
             return _read_data(sheet, inputs, outputs)
+    try:
+        return _read_table(path, names, inputs, outputs)
+    except CircuitError:
+        if sheet:
+            with suppress(CircuitError):  # as when noise has given a row two labels
+                return _read_data(sheet, inputs, outputs)
+        raise
+
+
+def _read_table(path: Path, names: list[str], inputs: Ports, outputs: Ports) -> Circuit:
     sides = [list(ports) if set(ports) <= set(names) else [] for ports in (inputs, outputs)]
     try:
         return registry.read(path, *sides)
