@@ -5,6 +5,7 @@ import os
 import pickle
 import signal
 import socket
+import subprocess
 import sys
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 
@@ -202,6 +203,8 @@ def test_a_scheduler_without_workers(monkeypatch):
     [
         ("tcp://127.0.0.1:{}", "no Dask scheduler answers"),
         ("pigeon://127.0.0.1:{}", "no address that Dask can use"),
+        ("127.0.0.1:x", "no address that Dask can use"),
+        ("127.0.0.1", "no address that Dask can use"),
         ("", "no address that Dask can use"),
     ],
 )
@@ -211,6 +214,18 @@ def test_an_address_without_a_scheduler(monkeypatch, address, message):
     with socket.socket() as ours, pytest.raises(CircuitError, match=message):
         ours.bind(("127.0.0.1", 0))
         cluster(address.format(ours.getsockname()[1])).__enter__()
+
+
+def test_a_bad_address_leaves_only_its_message():
+    pytest.importorskip("distributed")
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        address = f"tls://127.0.0.1:{ours.getsockname()[1]}"  # with no keys
+        launch = [sys.executable, "-c", "from thetagate.cli import main; main()"]
+        done = subprocess.run(
+            [*launch, "retrain", "xnor", "--scheduler", address], capture_output=True, text=True
+        )
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1), done.stderr
 
 
 def test_without_dask(monkeypatch):

@@ -71,6 +71,17 @@ def test_a_truth_table_may_leave_rows_out(write):
     assert examples(write, numbered) == ([[0, 0], [0, 1], [1, 1]], [[0], [1], [0]])
 
 
+@pytest.mark.parametrize("header", ["x1,x2,h", "u,v,label"])
+def test_bits_with_a_conflicting_label_are_data(cli, write, header):
+    text = f"{header}\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n1,1,0\n1,1,1\n"
+    assert examples(write, text)[1] == [[0], [1], [1], [0], [0], [1]]
+    (result,) = retrain("xor", target="t.csv", hidden=8, runs=4, epochs=200).results
+    assert (result.solved, result.accuracy.max()) == (0, 5 / 6)
+    report = " ".join(cli("retrain xor --target t.csv --runs 4 --epochs 200").split())
+    assert "None can: the same inputs" in report
+    assert "83.3%" in report
+
+
 def test_buses_and_wide_tables(write):
     rows, targets = examples(write, "a,b,sum\n3,1,4\n0,2,2\n", "adder:2")
     assert (rows, targets) == ([[1, 1, 0, 1], [0, 0, 1, 0]], [[1, 0, 0], [0, 1, 0]])

@@ -42,11 +42,16 @@ def cluster(address: str) -> Iterator[Executor]:
 
 def _connect(address: str) -> Any:
     from distributed import Client
+    from distributed.comm.addressing import get_address_host_port
+
+    class Connection(Client):
+        def __del__(self) -> None:
+            """Dask's own hangs at exit if the client never connected. `cluster` closes the rest."""
 
     example = "give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786"
     try:
-        if address:  # with none, Dask would start a cluster of its own
-            return Client(address, timeout=_PATIENCE, set_as_default=False)
+        if 0 < get_address_host_port(address)[1] < 2**16:  # with none, Dask starts a cluster
+            return Connection(address, timeout=_PATIENCE, set_as_default=False)
     except OSError:
         raise CircuitError(f"no Dask scheduler answers at {address}; {example}") from None
     except (ValueError, TypeError, RuntimeError):

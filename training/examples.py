@@ -22,6 +22,12 @@ class Examples(NamedTuple):
     def are_bits(self) -> bool:
         return self.rows.dtype == np.uint8
 
+    @property
+    def conflicts(self) -> bool:
+        """Do two rows have the same inputs, and other targets?"""
+        both = np.c_[self.rows, self.targets]
+        return len(np.unique(both, axis=0)) > len(np.unique(self.rows, axis=0))
+
     def take(self, chosen: NDArray) -> "Examples":
         return Examples(*(values[chosen] for values in self))
 

@@ -92,6 +92,8 @@ def _verdict(comparison: "Comparison") -> str:
 
 def _advice(comparison: "Comparison") -> str:
     result, (rows, targets, care) = comparison.chosen, comparison.examples
+    if comparison.examples.conflicts:
+        return "None can: the same inputs come with different labels."
     if result.failures.diverged:
         return "The weights grew without bound, so try a lower --rate."
     if (largest := np.abs(rows).max(initial=0)) > _LARGE_INPUT:

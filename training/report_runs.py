@@ -97,7 +97,7 @@ def accuracies(comparison: "Comparison") -> list[Part]:
     """Say how many rows come out right, where solving is not the whole story."""
     trained, held = comparison.examples, comparison.held_out
     if held is None:
-        if trained.are_bits:
+        if trained.are_bits and (comparison.chosen.solved or not trained.conflicts):
             return []
         lines = [
             (r.title, percent(r.accuracy.mean()), percent(r.accuracy[r.best.number]))
