@@ -57,7 +57,7 @@ class Search:
 
     @property
     def proved(self) -> bool:
-        return all(side.network.is_proved() for side in self._sides)
+        return all(side.network.is_proved(neurons=True) for side in self._sides)
 
     def run(self, progress: Callable[[float], None]) -> Finding:
         every_row = 2**self._width
@@ -93,9 +93,8 @@ class Search:
     def _seconds(self, rows: int) -> float:
         if rows > 2**60:
             return math.inf
-        return sum(side.network.seconds(rows) for side in self._sides) * (
-            5 if self.survey or self._their_survey else 1
-        )
+        watching = 5 if self.survey or self._their_survey else 1
+        return watching * sum(side.network.seconds(rows) for side in self._sides)
 
     def _counting(self, start: int, stop: int) -> Tiles:
         return Tiles.counting(self._width, start, stop)

@@ -50,11 +50,8 @@ class Survey:
             sizes[~counts.any(axis=1)], matters = np.inf, np.packbits(counts.any(axis=1))
             np.copyto(sizes[:, outputs], np.inf, where=~counts)
         least = sizes.min(axis=0) + self._unseen[watched]
-        self.least[watched], tied = (
-            np.minimum(self.least[watched], least),
-            least <= self._ties[watched],
-        )
-        unsure = np.zeros_like(bits[outputs])
+        self.least[watched] = np.minimum(self.least[watched], least)
+        tied, unsure = least <= self._ties[watched], np.zeros_like(bits[outputs])
         if tied[outputs].any():
             near = (sizes <= self._ties[watched])[:, outputs]
             self.tie = rows[near.any(axis=1).argmax()] if self.tie is None else self.tie

@@ -42,10 +42,13 @@ class Costs:
 
     @cached_property
     def _wide(self) -> tuple[float, int]:
-        """Count the wires into wide neurons: a guess at those to be added, and at the distinct."""
+        """Guess the binary digits that wide neurons add up: in all, and counting each kind once."""
         wiring, fan_ins = self._wiring, np.diff(self._wiring.starts)
-        kinds = np.unique((fan_ins + 1j * wiring.biases)[fan_ins > 3])
-        return float(fan_ins[fan_ins > 3].sum()) / 4, int(kinds.real.sum())
+        sizes = np.abs(wiring.weights)
+        uneven = wiring.per_neuron(sizes != sizes[wiring.starts[wiring.readers()]]) > 0
+        digits = (fan_ins * np.where(uneven, 10, 1))[fan_ins > 3]
+        kinds = np.unique(digits + 1j * wiring.biases[fan_ins > 3])
+        return float(digits.sum()) / 4, int(kinds.real.sum())
 
     def _start(self, module: str) -> float:
         if f"{__package__}.{module}" in sys.modules:

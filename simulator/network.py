@@ -98,7 +98,7 @@ class Network:
         given = as_rows(rows, self.inputs)
         if given.ndim == 2 and len(given) >= _FEWEST_PACKED:
             total, bits = max(total, len(given)), narrowed(given)
-            if bits.dtype == np.uint8 and self._goes_bitwise(total, neurons):
+            if bits.dtype == np.uint8 and self._goes_bitwise(total):
                 tiles = Tiles.of_packed(pack(bits), len(bits))
                 return unpack(self._bit_plan(total, neurons, backend).packed(tiles), len(bits))
         backend = backend or (self.backend_for(total) if total else None)
@@ -107,7 +107,7 @@ class Network:
     def packed(self, tiles: Tiles, total: int = 0) -> Bits:
         """Like `bits`, in shape (outputs, bytes). The spare bits of the last byte are 0."""
         total = max(total, tiles.size)
-        if self._goes_bitwise(total, neurons=False):
+        if self._goes_bitwise(total):
             out = self._bit_plan(total).packed(tiles)
             out[:, -1] &= 255 << -tiles.size % 8 & 255
             return out
@@ -187,14 +187,14 @@ class Network:
 
     def seconds(self, count: int) -> float:
         """Guess how long `count` rows of bits take."""
-        costs = self.costs.bitwise if self._goes_bitwise(count, False) else self.costs.forward
+        costs = self.costs.bitwise if self._goes_bitwise(count) else self.costs.forward
         return min(costs(count).values())
 
-    def _goes_bitwise(self, count: int, neurons: bool) -> bool:
+    def _goes_bitwise(self, count: int) -> bool:
         """Logic stands in for the forward pass only where it is proved, and saves time."""
         setup = 0 if "ands" in vars(self) else self.costs.to_logic()
         saved = min(self.costs.forward(count).values()) - min(self.costs.bitwise(count).values())
-        return count >= _FEWEST_PACKED and saved > setup and self.is_proved(neurons)
+        return count >= _FEWEST_PACKED and saved > setup and self.is_proved(neurons=True)
 
     @cached_property
     def hidden_signals(self) -> NDArray[np.intp]:
