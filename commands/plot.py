@@ -89,15 +89,12 @@ def _load_target(circuit: Circuit, target: str, output: str, is_page: bool) -> A
     with collector_paused():
         lesson = source(circuit, target, None, 0, Network)
     check_writes([output], lesson.files)
-    judge = lesson.circuit or lesson.make()
-    if not is_page or isinstance(judge, Circuit):
-        return judge
-    if judge.are_bits:  # a page has every row, and a table says which of them matter
-        return load_circuit(target, None, None, (), output)
-    raise CircuitError(
-        f"a page is judged by a truth table, and {target} has inputs other than 0 and 1; "
-        "draw them with --kind surface, as .svg, .png or .pdf"
-    )
+    if is_page and not lesson.circuit:
+        raise CircuitError(
+            f"a page is judged by a circuit or a truth table, and {target} holds other data; "
+            "draw it with --kind surface, as .svg, .png or .pdf"
+        )
+    return lesson.circuit or lesson.make()
 
 
 def _save_page(circuit: Circuit, path: str, scale: float | None, kind: str, **options: Any) -> None:
