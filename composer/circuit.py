@@ -246,6 +246,11 @@ class Circuit:
             raise CircuitError(f"{name!r} is declared twice; rename or remove one")
 
 
+def check_circuit(circuit: object) -> None:
+    if not isinstance(circuit, Circuit):
+        raise CircuitError(f"{circuit!r} is not a Circuit; thetagate.formats.load makes one")
+
+
 def check_ports(name: str, inputs: Ports, given: int) -> None:
     if given != len(inputs):
         wanted = f"{counted(len(inputs), 'input')} ({listing(inputs.ranges())})"

@@ -86,9 +86,8 @@ def _named(text: str, only_file: bool) -> Circuit | None:
     """Return the circuit that `text` names, or None if it is an expression."""
     if _is_file(text):
         return registry.read(Path(text))
-    if os.path.isdir(text) and text not in BUNDLED and text.upper() not in GATES:  # noqa: PTH112
-        raise CircuitError(f"{text} is a folder; name files, as in {Path(text) / '*.json'}")
     if only_file or _LIKE_A_FILE.fullmatch(text):
+        _refuse_folder(text)
         hint = suggest(text, [*_beside(text), *BUNDLED])
         raise CircuitError(f"{text}: there is no such file; {hint}")
     if text in BUNDLED:
@@ -98,10 +97,16 @@ def _named(text: str, only_file: bool) -> Circuit | None:
             return found.build()
     if _has_operator(text):
         return None
+    _refuse_folder(text)
     raise CircuitError(
         f"{text!r} is not a file, a bundled circuit, a gate, a generator or an expression; "
         + suggest(text, [*builtin.NAMES, *_beside(text)])
     )
+
+
+def _refuse_folder(text: str) -> None:
+    if os.path.isdir(text):  # noqa: PTH112
+        raise CircuitError(f"{text} is a folder; name files, as in {Path(text) / '*.json'}")
 
 
 def _beside(text: str) -> list[str]:
