@@ -10,8 +10,7 @@ from ..gates import sigmoid
 from ..simulator import Network
 from .examples import Examples
 from .population import weighted_sums
-from .runs import Runs
-from .settings import DIVERGED
+from .runs import Runs, diverged
 
 
 class Stuck(NamedTuple):
@@ -25,10 +24,6 @@ class Failures(NamedTuple):
     stuck: list[Stuck]  # the commonest first
     wrong: NDArray[np.int64]  # for each training row, the stuck runs that have it wrong
     diverged: list[int]  # runs
-
-
-def diverged(parameters: NDArray) -> NDArray[np.bool_]:
-    return ~(np.abs(parameters).max(axis=-1, initial=0) < DIVERGED)
 
 
 def failures(network: Network, each: Runs, examples: Examples, tolerance: float) -> Failures:

@@ -17,9 +17,9 @@ from ..logic.errors import counted
 from ..simulator import Network
 from .census import Census, census
 from .examples import Examples
-from .failures import Failures, diverged, failures
+from .failures import Failures, failures
 from .population import side_by_side, weighted_sums
-from .runs import Runs
+from .runs import Runs, diverged
 from .settings import Settings
 
 _Z = NormalDist().inv_cdf(0.975)

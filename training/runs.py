@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .settings import DIVERGED
+
 KEPT_CURVES = 256  # runs
 _CURVE_POINTS = 64
 
@@ -33,6 +35,10 @@ class Interrupted(KeyboardInterrupt):
 
     def __str__(self) -> str:
         return f"runs finished: {len(self.runs.numbers):,}"
+
+
+def diverged(parameters: NDArray) -> NDArray[np.bool_]:
+    return ~(np.abs(parameters).max(axis=-1, initial=0) < DIVERGED)
 
 
 def curve_epochs(last: int) -> NDArray[np.int64]:

@@ -12,8 +12,8 @@ from ..simulator.jit import WORKERS
 from .examples import Examples
 from .kernel import Batch, advanced, new_batch
 from .problem import problem
-from .runs import KEPT_CURVES, Interrupted, Runs
-from .settings import DIVERGED, Settings
+from .runs import KEPT_CURVES, Interrupted, Runs, diverged
+from .settings import Settings
 
 _LOCAL_WORK = 2**26  # of one call: about 0.1 s, since Ctrl-C waits for it
 _EXECUTOR_WORK = 2**29  # longer, since the batch may have far to go
@@ -104,7 +104,7 @@ class _Ledger:
     def enter(self, first: int, batch: Batch) -> None:
         these, last = slice(first, first + len(batch.states)), max(self._stops[-1], 1)
         self._parameters[these] = parameters = batch.states[:, : self._parameters.shape[1]]
-        sound = (np.abs(parameters).max(axis=1, initial=0) < DIVERGED) & np.isfinite(batch.losses)
+        sound = ~diverged(parameters) & np.isfinite(batch.losses)
         self._solved[these], self._epochs[these] = batch.solved & sound, batch.epochs
         self._losses[these] = np.fmin(batch.losses, _WORST_LOSS)
         self._curves[these] = np.minimum(batch.curves, _WORST_LOSS)
