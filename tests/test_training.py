@@ -245,3 +245,18 @@ def test_a_large_circuit_trains_on_a_sample():
 def test_mistakes(options, message):
     with pytest.raises(CircuitError, match=message):
         retrain(load("xnor"), **options)
+
+
+@pytest.mark.parametrize("optimizer", ["rprop", "gd", "adam"])
+def test_neurons_that_reach_no_output_change_nothing(write, optimizer):
+    gates = {"p": "a & b", "twin": "a | b", "idle": "~twin", "q": "~a", "y": "p | q"}
+    content = {"inputs": ["a", "b"], "gates": gates, "outputs": ["y"]}
+    lean = content | {"gates": {name: gates[name] for name in "pqy"}}
+    options = {"scale": 0.1, "init": "keep", "runs": 1, "epochs": 30, "tolerance": 0}
+    full, bare = (
+        retrain(write(one), optimizer=optimizer, **options).learned for one in (content, lean)
+    )
+    for wire in "pqy":
+        assert full.neuron(wire).weights == pytest.approx(bare.neuron(wire).weights, rel=1e-5)
+    assert (full.neuron("twin").weights, full.neuron("idle").weights) == ((2, 2), (-2,))
+    assert full.neuron("y").weights != (2, 2)

@@ -16,7 +16,7 @@ from ..logic.rows import Bits
 from ..simulator import Network
 from ..simulator.wiring import Wiring
 from .flips import Flips
-from .population import Rewired, size
+from .population import Rewired, reaches_an_output, size
 
 _BUDGET = 2e10  # rows × size: a few seconds in the kernel
 _PLANNING, _FLIP_PLANNING = 500, 10**6  # rows that take as long as preparing to run them does
@@ -34,7 +34,7 @@ def needed(
     The constants tried are 0, 1 and its mean. `z` is every signal's, as shape (signals, rows).
     """
     outputs, proved = network.output_signals, network.is_proved(neurons=True)
-    is_output, idle = np.isin(np.arange(len(z)), outputs), ~_reaches(network.wiring, outputs)
+    is_output, idle = np.isin(np.arange(len(z)), outputs), ~reaches_an_output(network)
     if proved:
         idle |= (z.min(axis=1) >= 0) | (z.max(axis=1) < 0)
     settled = (is_output | idle).tolist()
@@ -158,12 +158,3 @@ def _probed(network: Network, held: NDArray[np.intp]) -> Network:
 
 def _moved(wiring: Wiring, signals: NDArray[np.intp], probes: int) -> NDArray[np.intp]:
     return signals + probes * (signals >= wiring.inputs)
-
-
-def _reaches(wiring: Wiring, outputs: NDArray[np.intp]) -> NDArray[np.bool_]:
-    """For each signal: is there a path from it to an output?"""
-    reaches = np.zeros(wiring.inputs + len(wiring.biases), bool)
-    reaches[outputs] = True
-    for neurons, wires in reversed(list(wiring.groups())):
-        reaches[wiring.sources[wires[reaches[wiring.inputs + neurons]]]] = True
-    return reaches

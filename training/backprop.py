@@ -79,8 +79,8 @@ def forward(p: Problem, s: Scratch, block: int, keep_z: bool) -> None:
         store(s.activations, signal * size, x)
         if keep_z:
             store(s.z, signal * size, (2 * x - 1) * _Z_LIMIT)
-    for bundle in range(len(p.bundles) - 1):
-        neuron, twin = item(p.bundles, bundle), item(p.bundles, bundle + 1) - 1
+    for bundle in range(0, len(p.bundles), 2):
+        neuron, twin = item(p.bundles, bundle), item(p.bundles, bundle + 1)
         first, end, paired = item(p.starts, neuron), item(p.starts, neuron + 1), twin > neuron
         z = _weight(p, s, biases + neuron)
         twin_z = _weight(p, s, biases + twin)
@@ -173,9 +173,9 @@ def _backward(p: Problem, s: Scratch, neuron: int, paired: bool) -> None:
 @inline
 def backward(p: Problem, s: Scratch) -> None:
     """Add to the gradient by the chain rule, from the last neuron to the first."""
-    for bundle in range(len(p.bundles) - 2, -1, -1):
+    for bundle in range(len(p.bundles) - 2, -1, -2):
         neuron = item(p.bundles, bundle)
-        if item(p.bundles, bundle + 1) - neuron == 2:  # as constants, to keep tests out of the loop
+        if item(p.bundles, bundle + 1) > neuron:  # as constants, to keep tests out of the loop
             _backward(p, s, neuron, True)
         else:
             _backward(p, s, neuron, False)

@@ -47,6 +47,20 @@ def hidden_bits(network: Network, rows: NDArray) -> NDArray[np.bool_]:
     return network.bits(rows, neurons=True).T[: len(network.hidden_signals)].view(bool)
 
 
+def reaches_an_output(network: Network) -> NDArray[np.bool_]:
+    """For each signal: is there a path from it to an output?"""
+    wiring = network.wiring
+    reaches = np.zeros(wiring.inputs + len(wiring.biases), bool)
+    reaches[network.output_signals] = True
+    is_read = reaches.copy()
+    is_read[wiring.sources] = True
+    if is_read[wiring.inputs :].all():  # then every path ends at an output
+        return is_read
+    for neurons, wires in reversed(list(wiring.groups())):
+        reaches[wiring.sources[wires[reaches[wiring.inputs + neurons]]]] = True
+    return reaches
+
+
 def size(wiring: Wiring) -> int:
     """Measure the work of one row. Budgets go by this, and never by the clock."""
     return 1 + wiring.inputs + len(wiring.sources) + 2 * len(wiring.biases)

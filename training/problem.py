@@ -14,6 +14,7 @@ from ..simulator import Network
 from ..simulator.simd import REGISTER
 from ..simulator.wiring import Wiring
 from .examples import Examples
+from .population import reaches_an_output
 from .runs import curve_epochs
 from .settings import Settings
 
@@ -30,7 +31,7 @@ class Problem(NamedTuple):
     inputs: int
     starts: NDArray[np.intp]
     sources: NDArray[np.intp]
-    bundles: NDArray[np.intp]  # where each begins: a lone neuron, or two with the same sources
+    bundles: NDArray[np.intp]  # the first and last of each: one neuron, or two of the same sources
     outputs: NDArray[np.intp]
     is_output: NDArray[np.bool_]  # of each signal
     examples: NDArray[np.floating]  # (blocks, inputs then targets then care, ROWS, lanes)
@@ -79,7 +80,7 @@ def problem(network: Network, examples: Examples, settings: Settings) -> Problem
         inputs=wiring.inputs,
         starts=wiring.starts,
         sources=wiring.sources,
-        bundles=_bundles(wiring),
+        bundles=_bundles(wiring, reaches_an_output(network)[wiring.inputs :]),
         outputs=network.output_signals,
         is_output=is_output,
         examples=_in_blocks(examples, np.dtype(settings.dtype)),
@@ -94,14 +95,19 @@ def problem(network: Network, examples: Examples, settings: Settings) -> Problem
     )
 
 
-def _bundles(wiring: Wiring) -> NDArray[np.intp]:
-    """Pair off neighbours that read the same signals, as those of a dense layer do."""
+def _bundles(wiring: Wiring, useful: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """Pair off neighbours that read the same signals, as those of a dense layer do.
+
+    Neurons that are not `useful` have no gradient, so bundles of them are left out.
+    """
     fan_ins, neurons = np.diff(wiring.starts), np.arange(len(wiring.biases))
     wire_before = np.arange(len(wiring.sources)) - fan_ins[wiring.readers()]
     differences = wiring.per_neuron(wiring.sources != wiring.sources[wire_before])
     like_the_last = (differences == 0) & (np.diff(fan_ins, prepend=-1) == 0)
     first_alike = np.maximum.accumulate(np.where(like_the_last, 0, neurons))
-    return np.append(neurons[(neurons - first_alike) % 2 == 0], len(neurons))
+    edges = np.append(neurons[(neurons - first_alike) % 2 == 0], len(neurons))
+    bundles = np.column_stack([edges[:-1], edges[1:] - 1])
+    return bundles[useful[bundles].any(axis=1)].ravel()
 
 
 def _in_blocks(examples: Examples, dtype: np.dtype) -> NDArray[np.floating]:
