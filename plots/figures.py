@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..composer import Circuit
+from ..composer.circuit import check_circuit
 from ..formats.files import FilePath
 from ..logic import CircuitError
 from ..logic.errors import listing, suggest
@@ -88,8 +89,7 @@ def as_svg(circuit: Circuit) -> str:
 
 
 def _picture(circuit: Circuit, kind: str, scale: float | None = None, **options: Any) -> Picture:
-    if not isinstance(circuit, Circuit):
-        raise CircuitError(f"{circuit!r} is not a Circuit; thetagate.formats.load makes one")
+    check_circuit(circuit)
     if kind not in KINDS:
         raise CircuitError(f"there is no kind {kind!r}; {suggest(str(kind), KINDS)}")
     for option in options:

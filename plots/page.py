@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..composer import Circuit
+from ..composer.circuit import check_circuit
 from ..formats import json_writer
 from ..formats.files import FilePath, replacing
 from ..logic import CircuitError, limits
@@ -41,8 +42,7 @@ def page(
     It marks the rows that differ from the table of `target`, or else of the unscaled circuit.
     """
     for given in circuit, target or circuit:
-        if not isinstance(given, Circuit):
-            raise CircuitError(f"{given!r} is not a Circuit; thetagate.formats.load makes one")
+        check_circuit(given)
     _check_size(circuit)
     if scale is not None:
         circuit.scaled(scale)  # refuses a scale that makes no weights

@@ -1,11 +1,13 @@
 """A network's logic on Python's long integers, a bit per row. It serves jobs of modest size."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
 from ..logic.tiles import Bits, Tiles, spans
 from .ands import Ands, Literals
+from .costs import Backend
 
 
 def literal_values(pairs: Iterable[Sequence[int]], packed: Bits) -> list[int]:
@@ -34,3 +36,12 @@ class BitPlan:
             lines = b"".join([values[literal].to_bytes(size) for literal in self._wanted])
             out[:, start // 8 :][:, :size] = np.frombuffer(lines, np.uint8).reshape(len(out), size)
         return out
+
+
+def plan_type(backend: Backend) -> Callable[[Ands, Literals], Any]:
+    """Return this BitPlan or, for "numba", the kernel's."""
+    if backend == "numpy":
+        return BitPlan
+    from . import bit_kernel
+
+    return bit_kernel.BitPlan

@@ -1,15 +1,15 @@
 """A circuit lowered to arrays, ready to run."""
 
-import copy
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..composer import Circuit
-from ..logic import CircuitError, Table, TruthTable, limits
+from ..composer.circuit import check_circuit
+from ..logic import CircuitError, Ports, Table, TruthTable, limits
 from ..logic.rows import Bits, Rows, has_row_of_bits, narrowed
 from ..logic.tiles import Tiles, pack, spans, unpack
 from ..logic.values import Value, as_rows, assign
@@ -18,10 +18,7 @@ from .ands import Ands, as_ands
 from .costs import Backend, Costs, quickest
 from .proof import Proof
 from .tables import tabulate
-from .wiring import lower
-
-if TYPE_CHECKING:
-    from . import bit_kernel
+from .wiring import Indices, Wiring, lower
 
 _FEWEST_PACKED = 512  # rows; fewer would leave a tile nearly empty
 
@@ -34,25 +31,33 @@ class Network:
     """
 
     def __init__(self, circuit: Circuit) -> None:
-        if not isinstance(circuit, Circuit):
-            raise CircuitError(f"{circuit!r} is not a Circuit; thetagate.formats.load makes one")
-        self.inputs, self.outputs = circuit.inputs.copy(), circuit.outputs.copy()
-        self.wiring, number = lower(circuit)
-        self.names = list(number)  # of the signals: the inputs, then the neurons
-        self.output_signals = np.array([number[w] for w in circuit.drivers.values()], np.intp)
-        self.costs = Costs(self.wiring)
+        check_circuit(circuit)
+        wiring, number = lower(circuit)
+        outputs = np.array([number[wire] for wire in circuit.drivers.values()], np.intp)
+        self._set(circuit.inputs.copy(), circuit.outputs.copy(), list(number), wiring, outputs)
+
+    def _set(
+        self, inputs: Ports, outputs: Ports, names: list[str], wiring: Wiring, signals: Indices
+    ) -> Self:
+        self.inputs, self.outputs = inputs, outputs
+        self.names = names  # of the signals: the inputs, then the neurons
+        self.wiring, self.output_signals, self.costs = wiring, signals, Costs(wiring)
         self._plans: dict[tuple[Any, ...], Any] = {}
+        return self
+
+    @classmethod
+    def of_wiring(cls, wiring: Wiring, outputs: Indices) -> Self:
+        """Make a network with no circuit behind it, and no names. It can be run, but not shown."""
+        return cls.__new__(cls)._set(
+            Ports(map(str, range(wiring.inputs))), Ports(), [], wiring, outputs
+        )
 
     def scaled(self, factor: float) -> "Network":
         """Return a copy with every weight and bias multiplied by `factor`."""
-        other, wiring = copy.copy(self), self.wiring
-        for derived in "proof", "ands", "fits_float32":
-            vars(other).pop(derived, None)
-        other.wiring = wiring._replace(
-            weights=factor * wiring.weights, biases=factor * wiring.biases
-        )
-        other._plans = {}
-        return other
+        weights, biases = factor * self.wiring.weights, factor * self.wiring.biases
+        wiring = self.wiring._replace(weights=weights, biases=biases)
+        other = Network.__new__(Network)
+        return other._set(self.inputs, self.outputs, self.names, wiring, self.output_signals)
 
     @cached_property
     def hidden(self) -> list[str]:
@@ -114,13 +119,8 @@ class Network:
         pieces = spans(tiles.size, len(self.inputs) + len(self.outputs))
         return np.hstack([pack(self.bits(tiles.rows(*span), total=total)) for span in pieces])
 
-    def _bit_plan(
-        self, count: int, neurons: bool = False, backend: Backend | None = None
-    ) -> "bitwise.BitPlan | bit_kernel.BitPlan":
-        if (_checked(backend) or quickest(self.costs.bitwise(count))) == "numba":
-            from .bit_kernel import BitPlan
-        else:
-            BitPlan = bitwise.BitPlan
+    def _bit_plan(self, count: int, neurons: bool = False, backend: Backend | None = None) -> Any:
+        BitPlan = bitwise.plan_type(_checked(backend) or quickest(self.costs.bitwise(count)))
         if (key := (BitPlan, neurons)) not in self._plans:
             self._plans[key] = BitPlan(self.ands, self.ands.signals[self.signals(neurons)])
         return self._plans[key]
@@ -197,8 +197,10 @@ class Network:
         return count >= _FEWEST_PACKED and saved > setup and self.is_proved(neurons=True)
 
     @cached_property
-    def hidden_signals(self) -> NDArray[np.intp]:
-        return np.setdiff1d(np.arange(len(self.inputs), len(self.names)), self.output_signals)
+    def hidden_signals(self) -> Indices:
+        return np.setdiff1d(
+            self.wiring.inputs + np.arange(len(self.wiring.biases)), self.output_signals
+        )
 
     @cached_property
     def fits_float32(self) -> bool:
@@ -209,7 +211,7 @@ class Network:
         """Rows of bits need a proof. Any others only need weights of a moderate size."""
         return self.fits_float32 and (self.proof.holds_in_float32 or not has_row_of_bits(rows))
 
-    def signals(self, neurons: bool) -> NDArray[np.intp]:
+    def signals(self, neurons: bool) -> Indices:
         """Return the signal behind each column of the results."""
         return (
             np.append(self.hidden_signals, self.output_signals) if neurons else self.output_signals

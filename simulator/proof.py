@@ -72,11 +72,11 @@ class Proof:
 
         Above 0, the signal is proved. An input's margin is infinite.
         """
-        return np.append(np.full(self._wiring.inputs, np.inf), self._prover(np.float64, 1)(1)[1])
+        return np.append(np.full(self._wiring.inputs, np.inf), self._prover(np.float64)(1)[1])
 
     @cached_property
     def holds_in_float32(self) -> bool:
-        return self._prover(np.float32, 1)(1, give_up=True)[0]
+        return self._prover(np.float32)(1, give_up=True)[0]
 
     def smallest_scale(self) -> float | None:
         """Return the least factor, to two digits, at which every neuron is proved, if any is.
@@ -85,13 +85,13 @@ class Proof:
         """
         if (least := self._clean.min(initial=1e100)) < 1e-200:
             return None
-        prove = self._prover(np.float64, 6)
+        prove = self._prover(np.float64, passes=6, spare=1e-9)  # scaling will round the weights
 
         def scale(index: int) -> float:
             return float(f"{10 + index % 90}e{index // 90}")
 
-        def proved(index: int) -> bool:  # a little under, since scaling rounds the weights
-            return prove(scale(index) * (1 - 1e-9), give_up=True)[0]
+        def proved(index: int) -> bool:
+            return prove(scale(index), give_up=True)[0]
 
         # Once every margin is over 40, the errors are as small as they can be.
         top = 90 * math.ceil(math.log10(4 / least)) + 1
@@ -100,10 +100,13 @@ class Proof:
                 return scale(tried[found]) if found < len(tried) else None
         return 0.0
 
-    def _prover(self, dtype: type, passes: int) -> Callable[..., tuple[bool, Any]]:
+    def _prover(
+        self, dtype: type, passes: int = 1, spare: float = 0
+    ) -> Callable[..., tuple[bool, Any]]:
         wiring = self._wiring
         sizes, totals = np.abs(wiring.weights), wiring.totals()
-        room = np.minimum(self._clean, 1e200) - rounding(np.diff(wiring.starts), totals, dtype)
+        blur = rounding(np.diff(wiring.starts), totals, dtype) * (2 if spare else 1)
+        room = np.minimum(self._clean, 1e200) * (1 - spare) - blur
         errors, left = np.zeros(2 * (wiring.inputs + len(totals))), np.zeros(len(totals))
         reads = 2 * wiring.sources + (wiring.weights > 0)
         arrays: list[Any] = [wiring.starts, reads, sizes, *room, errors, left]

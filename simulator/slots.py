@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .jit import kernel
-
-Indices = NDArray[np.intp]
+from .wiring import Indices
 
 
 def assign_slots(

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from ..composer import Circuit, Wire
 from ..logic import CircuitError, limits
 
+Indices = NDArray[np.intp]
+
 _GROUP_WIRES = 2**16
 
 

@@ -1,12 +1,16 @@
 import json
 import os
 import shlex
+import signal
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
 from thetagate.cli import main
+
+# A shell starts background jobs deaf to Ctrl-C, and so would the processes that tests start be.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

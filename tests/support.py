@@ -77,9 +77,9 @@ def step_logic(circuit, row):
 
 
 def process(*arguments, before="", after="", **options):
-    """Start the command line in a process of its own, which takes Ctrl-C as a terminal's does."""
+    """Start the command line in a process of its own."""
     script = (
-        f"import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler)\n{before}\n"
+        f"import sys\n{before}\n"
         f"from thetagate.cli import main\ntry: main()\nfinally: {after or 'pass'}"
     )
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

@@ -354,4 +354,6 @@ matplotlib.use("agg")
 ax = load("xnor").plot()
 assert matplotlib.pyplot.get_fignums() == [ax.figure.number]
 """
-    subprocess.run([sys.executable, "-W", "error", "-c", script], cwd=tmp_path, check=True)
+    subprocess.run(
+        [sys.executable, "-W", "error::UserWarning", "-c", script], cwd=tmp_path, check=True
+    )

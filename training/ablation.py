@@ -16,7 +16,7 @@ from ..logic.rows import Bits
 from ..simulator import Network
 from ..simulator.wiring import Wiring
 from .flips import Flips
-from .population import Rewired, reaches_an_output, size
+from .population import reaches_an_output, size
 
 _BUDGET = 2e10  # rows × size: a few seconds in the kernel
 _PLANNING, _FLIP_PLANNING = 500, 10**6  # rows that take as long as preparing to run them does
@@ -153,7 +153,7 @@ def _probed(network: Network, held: NDArray[np.intp]) -> Network:
         ),
         weights=np.insert(wiring.weights, copied, wiring.weights[copied]),
     )
-    return Rewired(probed, _moved(wiring, network.output_signals, len(held)))
+    return Network.of_wiring(probed, _moved(wiring, network.output_signals, len(held)))
 
 
 def _moved(wiring: Wiring, signals: NDArray[np.intp], probes: int) -> NDArray[np.intp]:

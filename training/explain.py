@@ -24,7 +24,6 @@ from .census import CLEAN
 from .explanation import Explanation, Reading
 from .formulas import formula, gate_formula
 from .matching import match
-from .population import Rewired
 
 _WIDEST = 16  # inputs whose rows are all tried
 _SAMPLES = range(64, 4096)  # the least rows and the most, where not all are tried
@@ -118,7 +117,7 @@ def _follows_its_logic(network: Network, bits: NDArray[np.bool_]) -> NDArray[np.
     if network.is_proved(neurons=True):
         return follows
     one_layer = wiring._replace(inputs=len(bits), levels=np.ones_like(wiring.levels))
-    apart = Rewired(one_layer, len(bits) + np.arange(len(wiring.biases)))
+    apart = Network.of_wiring(one_layer, len(bits) + np.arange(len(wiring.biases)))
     for some in _pieces(*bits.shape):
         z = apart.z(bits[:, some].T, backend=network.backend_for(bits.shape[1]))
         follows[wiring.inputs :] &= ((z.T >= 0) == bits[wiring.inputs :, some]).all(axis=1)

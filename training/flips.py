@@ -14,10 +14,7 @@ class Flips:
     """Each of the signals `held` is XORed with a further input. `total` is the job's rows."""
 
     def __init__(self, network: Network, held: NDArray[np.intp], total: int) -> None:
-        if quickest(network.costs.bitwise(total)) == "numba":
-            from ..simulator.bit_kernel import BitPlan
-        else:
-            BitPlan = bitwise.BitPlan
+        BitPlan = bitwise.plan_type(quickest(network.costs.bitwise(total)))
         ands, self._count = _switched(network.ands, held), len(held)
         self._plan = BitPlan(ands, ands.signals[network.output_signals])
 

@@ -5,22 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ..logic import Ports
 from ..simulator import Network
-from ..simulator.costs import Costs
 from ..simulator.wiring import Wiring
 
 _SIZE_AT_ONCE, _RESULTS_AT_ONCE = 2**15, 2**20
 _LEAST_ROWS = 64  # with fewer, the kernel does not repay the making of each plan
-
-
-class Rewired(Network):
-    """A network that comes from arrays, with no circuit behind it. It can only be run."""
-
-    def __init__(self, wiring: Wiring, outputs: NDArray[np.intp]) -> None:
-        self.inputs = Ports(map(str, range(wiring.inputs)))
-        self.wiring, self.output_signals = wiring, outputs
-        self.costs, self._plans = Costs(wiring), {}
 
 
 def weighted_sums(
@@ -83,4 +72,4 @@ def side_by_side(wiring: Wiring, parameters: NDArray, signals: NDArray[np.intp])
         parameters[:, wires:].astype(np.float64).ravel(),
         np.tile(wiring.levels, count),
     )
-    return Rewired(copies, _copies(wiring, signals, count))
+    return Network.of_wiring(copies, _copies(wiring, signals, count))
