@@ -97,6 +97,9 @@ def printed_tables(epfl: Path, folder: Path) -> None:
         rounds=3,
     )
     print(f"`table parity:16 --format csv`: {ours:.2f} s; cirbo: {theirs:.2f} s\n")
+    imports = partial(subprocess.run, [sys.executable, "-c", "import numpy, networkx, click"])
+    ours, theirs = fastest(command(folder, "table xnor"), imports, rounds=25)
+    print(f"`table xnor`: {ours:.2f} s; the imports alone: {theirs:.2f} s; {ours / theirs:.2f}x\n")
     print("| Table | Size | `cp` | Whole command | Once started |\n|---|--:|--:|--:|--:|")
     table, copy = folder / "table.csv", folder / "copy.csv"
     for name in "parity:22", "multiplier:11", "multiplier:12":
