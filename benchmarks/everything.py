@@ -36,6 +36,8 @@ SHAPES = {
     "dense": lambda wires: dense(16, *[int(math.sqrt(wires + 144)) - 12] * 2, 8),
 }
 ROWS = 20_000
+PATIENCE = 90  # seconds
+REMARKS = {2: ", refused", 124: ", stopped"}
 WRITTEN = [suffix for suffix, format in FILE_FORMATS.items() if format.writer]
 READ = [suffix for suffix in WRITTEN if FILE_FORMATS[suffix].reader]
 FEW_RUNS = {"sample": 64, "runs": 8, "epochs": 50}
@@ -68,7 +70,7 @@ COMMANDS = [
     ),
     *(f"explain c.json --format {format}" for format in ("text", "json")),
     *(f"convert c.json -o c2{suffix}" for suffix in WRITTEN),
-    *(f"show c2{suffix}" for suffix in READ),
+    *(f"show c2{suffix}" for suffix in READ),  # these read what convert wrote
 ]
 
 
@@ -102,10 +104,10 @@ def calls(circuit: composer.Circuit, rows: np.ndarray) -> dict[str, Callable[[],
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
-    refused: bool
+    remark: str
 
     def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB" + ", refused" * self.refused
+        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB{self.remark}"
 
 
 def memory(status: str, key: str) -> float:
@@ -114,22 +116,23 @@ def memory(status: str, key: str) -> float:
 
 def of_command(line: str) -> Cost:
     start, quiet = time.perf_counter(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-    done = subprocess.run([sys.executable, "-c", LAUNCH, *line.split()], text=True, **quiet)
+    arguments = ["timeout", str(PATIENCE), sys.executable, "-c", LAUNCH, *line.split()]
+    done = subprocess.run(arguments, text=True, **quiet)
     seconds = time.perf_counter() - start
     if "Traceback" in done.stderr:
         raise RuntimeError(f"{line}: {done.stderr}")
-    return Cost(seconds, memory(done.stderr, "VmHWM"), done.returncode == 2)
+    return Cost(seconds, memory(done.stderr, "VmHWM"), REMARKS.get(done.returncode, ""))
 
 
 def of_call(call: Callable[[], object]) -> Cost:
     gc.collect()
     Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
-    before, start, refused = memory(STATUS.read_text(), "VmRSS"), time.perf_counter(), False
+    before, start, remark = memory(STATUS.read_text(), "VmRSS"), time.perf_counter(), ""
     try:
         call()
     except CircuitError:
-        refused = True
-    return Cost(time.perf_counter() - start, memory(STATUS.read_text(), "VmHWM") - before, refused)
+        remark = REMARKS[2]
+    return Cost(time.perf_counter() - start, memory(STATUS.read_text(), "VmHWM") - before, remark)
 
 
 def jobs(circuit: composer.Circuit) -> dict[str, Callable[[], Cost]]:

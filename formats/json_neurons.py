@@ -19,6 +19,8 @@ def is_converted(content: CircuitFile) -> bool:
 
 def own_neuron(content: CircuitFile, written: Neuron) -> Neuron:
     """Levels such as -1 and 1 mean perceptrons, unless the file says otherwise."""
+    if not is_converted(content):
+        return written
     levels = content.levels or (0, 1)
     if not -limits.VALUE < levels[0] < levels[1] < limits.VALUE:
         raise CircuitError('"levels" takes the lower value first, as in [-1, 1]')

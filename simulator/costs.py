@@ -32,7 +32,7 @@ class Costs:
     def bitwise(self, rows: int) -> dict[Backend, float]:
         size = self._size + 60 * self._wide[0]  # wide neurons are added up in binary
         return {
-            "numpy": size * (3e-8 + rows * (1e-11 + size * 5e-17)),  # large ones go in short pieces
+            "numpy": size * (3e-8 + rows * (3e-11 + size * 5e-17)),  # large ones go in short pieces
             "numba": self._start("bit_kernel") + 1e-4 + size * max(rows, 8192) * 5e-13,
         }
 
