@@ -10,6 +10,7 @@ from ..logic import Table
 from ..logic.errors import counted, listing, printable
 from ..logic.table_formats import Column
 from .circuit import Circuit
+from .graph import collector_paused
 from .layers import layers
 
 _MOST_NEURONS, _MOST_TERMS = 200, 16
@@ -32,6 +33,7 @@ def neuron_records(circuit: Circuit) -> dict[str, dict[str, Any]]:
     }
 
 
+@collector_paused()
 def summary(circuit: Circuit, theta: bool = False) -> dict[str, Any]:
     """Return a circuit's ports, size and depth, with its neurons or else its Θ matrices."""
     facts: dict[str, Any] = {

@@ -11,6 +11,7 @@ from ..logic import CircuitError, limits
 from ..logic.errors import counted, located
 from ..logic.ports import count_ports, expand
 from .circuit import Circuit, Wire
+from .graph import collector_paused
 
 
 class Layer(NamedTuple):
@@ -26,6 +27,7 @@ class Layer(NamedTuple):
     identity: list[bool]
 
 
+@collector_paused()
 def layers(circuit: Circuit) -> list[Layer]:
     """Return a layer per level. The last starts with the outputs' wires, in order, once each."""
     level = circuit.levels()

@@ -85,7 +85,7 @@ class Proof:
         """
         if (least := self._clean.min(initial=1e100)) < 1e-200:
             return None
-        prove = self._prover(np.float64, passes=6, spare=1e-9)  # scaling will round the weights
+        prove = self._prover(np.float64, passes=6, roundings=2)  # scaling rounds the weights too
 
         def scale(index: int) -> float:
             return float(f"{10 + index % 90}e{index // 90}")
@@ -101,12 +101,12 @@ class Proof:
         return 0.0
 
     def _prover(
-        self, dtype: type, passes: int = 1, spare: float = 0
+        self, dtype: type, passes: int = 1, roundings: int = 1
     ) -> Callable[..., tuple[bool, Any]]:
         wiring = self._wiring
         sizes, totals = np.abs(wiring.weights), wiring.totals()
-        blur = rounding(np.diff(wiring.starts), totals, dtype) * (2 if spare else 1)
-        room = np.minimum(self._clean, 1e200) * (1 - spare) - blur
+        blur = roundings * rounding(np.diff(wiring.starts), totals, dtype)
+        room = np.minimum(self._clean, 1e200) - blur
         errors, left = np.zeros(2 * (wiring.inputs + len(totals))), np.zeros(len(totals))
         reads = 2 * wiring.sources + (wiring.weights > 0)
         arrays: list[Any] = [wiring.starts, reads, sizes, *room, errors, left]

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import all_rows, by_hand, near_gates, step_logic
 
@@ -79,17 +79,16 @@ def test_every_holds_is_confirmed_by_plain_python():
     assert min(map(verdicts.count, ["holds", "differs", "undecided"])) >= 5
 
 
-@given(seeds)
-@example(26885)
-def test_the_smallest_scale_is_the_smallest(seed):
-    circuit = near_gates(seed)
-    scale = Network(circuit).proof.smallest_scale()
-    if scale is None:
-        assert not any(Network(circuit.scaled(c)).is_proved(True) for c in (1, 1e3, 1e20))
-    else:
-        assert Network(circuit.scaled(scale or 1e-6)).is_proved(neurons=True)
+def test_the_smallest_scale_is_the_smallest():
+    for seed in 26885, 45711335, *range(200):  # the first two need a tiny scale
+        circuit = near_gates(seed)
+        scale = Network(circuit).proof.smallest_scale()
+        if scale is None:
+            assert not any(Network(circuit.scaled(c)).is_proved(True) for c in (1, 1e3, 1e20))
+            continue
+        assert Network(circuit.scaled(scale or 1e-6)).is_proved(neurons=True), seed
         if scale > 1e-6:  # below that, the room left for rounding decides
-            assert not Network(circuit.scaled(0.9 * scale)).is_proved(neurons=True)
+            assert not Network(circuit.scaled(0.9 * scale)).is_proved(neurons=True), seed
 
 
 def test_the_compiled_pass_equals_the_plain_one(monkeypatch):
