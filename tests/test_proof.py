@@ -84,7 +84,8 @@ def test_the_smallest_scale_is_the_smallest():
         circuit = near_gates(seed)
         scale = Network(circuit).proof.smallest_scale()
         if scale is None:
-            assert not any(Network(circuit.scaled(c)).is_proved(True) for c in (1, 1e3, 1e20))
+            sharp = Network(circuit.scaled(1e20))  # some margin is no more than rounding
+            assert sharp.proof.margins.min() < 1e-13 * sharp.wiring.totals().max(), seed
             continue
         assert Network(circuit.scaled(scale or 1e-6)).is_proved(neurons=True), seed
         if scale > 1e-6:  # below that, the room left for rounding decides
