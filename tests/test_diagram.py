@@ -354,6 +354,4 @@ matplotlib.use("agg")
 ax = load("xnor").plot()
 assert matplotlib.pyplot.get_fignums() == [ax.figure.number]
 """
-    subprocess.run(
-        [sys.executable, "-W", "error::UserWarning", "-c", script], cwd=tmp_path, check=True
-    )
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

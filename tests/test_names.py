@@ -18,7 +18,7 @@ from thetagate.simulator import Network
 PIECES = [*"=+-@'\",;|\\`*_~$%&#^<>[](){}!?/:. 01xTFé", "in", "out", "a[0]", "SUM(A1)", "&amp;"]
 PIECES += ["\\input", "endmodule", "`include", "/*", "//", "<b>", "](u)", "--", "\xa0", "\ufeff"]
 name = st.lists(st.sampled_from(PIECES), min_size=1, max_size=4).map("".join)
-names = st.lists(name.filter(lambda n: n == n.strip()), min_size=3, max_size=3, unique=True)
+names = st.lists(name.map(lambda text: text.strip() or "a"), min_size=3, max_size=3, unique=True)
 in_one_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
