@@ -12,7 +12,7 @@ import numpy as np
 from ..circuits import BUNDLED
 from ..composer import Circuit
 from ..formats import load
-from ..formats.files import FilePath
+from ..formats.files import FilePath, files_used
 from ..formats.resolve import is_table_file, takes_columns
 from ..gates.perceptron import STEP
 from ..logic import CircuitError, limits
@@ -146,7 +146,11 @@ class Checker:
             sides = source, self.against
             takers = [isinstance(s, str | os.PathLike) and takes_columns(s) for s in sides]
             own = takers[0] or (not takers[1] and source is not self.against)
-            source = load(source, self.inputs, self.outputs) if own else load(source)
+            with files_used() as used:
+                try:
+                    source = load(source, self.inputs, self.outputs) if own else load(source)
+                finally:  # those of a broken circuit must not be written over either
+                    self.files.update(used)
         self.files.update(source.files)
         return source
 

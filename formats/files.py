@@ -62,6 +62,7 @@ def files_used() -> Iterator[list[Path]]:
         yield paths
     finally:
         _used.reset(token)
+        _used.get([]).extend(paths)  # a block around this one has read them too
 
 
 def text_lines(path: Path, strip: bool = True, gate: bytes = b"") -> Iterator[tuple[int, str]]:

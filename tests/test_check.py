@@ -271,3 +271,10 @@ def test_a_submission_may_not_borrow_the_answer(write):
     write(xor_file(), "spec.json")
     write(xor_file(y={"type": "spec.json", "inputs": ["a", "b"]}))
     assert [v.verdict for v in grade(["c.json", "spec.json"], "spec.json")] == ["invalid", "holds"]
+
+
+def test_the_marks_never_replace_a_file_that_a_broken_submission_uses(cli, write):
+    write(xor_file(), "part.json")
+    write(xor_file(y={"type": "part.json", "inputs": ["a"]}))
+    assert "also uses that file" in cli("check c.json -o part.json", status=2)
+    assert check("part.json", "a ^ b")
