@@ -39,6 +39,7 @@ _inputs = partial(click.option, "--inputs", metavar="A,B")
 _outputs = partial(click.option, "--outputs", multiple=True, metavar="A,B")
 
 file_option = click.option("-o", "--output", metavar="FILE", help="Write to a file.")
+verbose_option = click.option("-v", "--verbose", is_flag=True, help="Print the details too.")
 outputs_option = _outputs(help="A CSV table's output columns.")
 reading_options = stacked(
     click.option(

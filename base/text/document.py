@@ -3,6 +3,7 @@
 import html
 import math
 import textwrap
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 
 from ..errors import counted, option, printable
@@ -10,6 +11,22 @@ from .styles import Column
 from .table import Table
 
 Part = str | Table
+
+
+class Report(ABC):
+    """A result that prints its answer, and keeps its details for `text(verbose=True)`."""
+
+    @abstractmethod
+    def parts(self, verbose: bool) -> Iterable[Part]: ...
+
+    def text(self, verbose: bool = False) -> str:
+        return as_text(self.parts(verbose))
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        return as_html(self.parts(verbose=False))
 
 
 def as_text(parts: Iterable[Part]) -> str:
