@@ -3,9 +3,10 @@
 import io
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -126,3 +127,10 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def unused(path: Path, taken: Iterable[FilePath | None] = (), suffix: str = "") -> Path:
+    """Return `path` or, if it exists or is `taken`, the same with a number before the `suffix`."""
+    others, stem = {os.path.realpath(p) for p in taken if p}, path.name.removesuffix(suffix)
+    names = (path.with_name(stem + f"-{n}" * (n > 1) + suffix) for n in count(1))
+    return next(p for p in names if not os.path.lexists(p) and os.path.realpath(p) not in others)

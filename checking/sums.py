@@ -10,8 +10,10 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from itertools import islice
 
+from ..simulator.adders import adders_in
 from ..simulator.ands import AndGraph
-from .adders import Literals, adders_in
+
+Literals = tuple[int, ...]  # in rising order
 
 _TOLD_APART = 4096  # inputs; further ones share their places in a support
 
@@ -28,8 +30,10 @@ class Sums:
 
     def study(self) -> None:
         """Take what is in the graph now as the pattern to follow."""
-        for bits, total, carry in adders_in(self.graph, self.tick):
-            self._adders.setdefault(bits, (total, carry))
+        for adder in adders_in(self.graph.pairs(), self.tick):
+            for inputs, total, carry in adder, adder.flipped():
+                if carry and 1 not in inputs:
+                    self._adders.setdefault(tuple(filter(None, inputs)), (total, carry))
         # A half adder is often just the start of a full one, unless its carry is added in turn.
         added = {bit for bits in self._adders if len(bits) == 3 for bit in bits}
         for bits, (_, carry) in self._adders.items():

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..base.errors import notices
-from ..training.folders import unused
+from ..base.files import unused
 
 
 def spared(name: str | None, taken: list[str | None]) -> str | None:

@@ -10,6 +10,7 @@ import click
 from .. import formats, training
 from ..base import CircuitError
 from ..base.errors import counted, notices
+from ..base.files import unused
 from ..composer import Circuit
 from ..formats.registry import writer_for
 from ..formats.resolve import is_table_file
@@ -17,7 +18,7 @@ from ..gates.activations import all_named
 from ..logic.ports import split_names
 from ..training import choices, settings
 from ..training.cluster import cluster
-from ..training.folders import check_folder, runs_in, unused
+from ..training.folders import check_folder, runs_in
 from ..training.sequences import SEQUENCES, TICKS
 from .interrupted import instead, spared
 from .options import (

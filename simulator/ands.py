@@ -18,6 +18,7 @@ from .boolean import WIDEST_COVER, Node, as_logic
 from .margins import Floats, row_sums
 
 Literals = NDArray[np.intp]
+Pairs = dict[int, tuple[int, int]]  # the two literals that each AND node reads, in order
 
 
 class AndGraph:
@@ -34,6 +35,9 @@ class AndGraph:
         if low in (1, high):
             return high
         return self.ands.setdefault((high, low), 2 * (len(self.inputs) + len(self.ands) + 1))
+
+    def pairs(self) -> Pairs:
+        return {literal >> 1: pair for pair, literal in self.ands.items()}
 
     def all(self, terms: list[int]) -> int:
         if len(terms) <= 2:

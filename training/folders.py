@@ -3,12 +3,11 @@
 import os
 import re
 from collections.abc import Iterable
-from itertools import count
 from pathlib import Path
 
 from ..base import CircuitError
 from ..base.errors import counted, notices
-from ..base.files import FilePath, writing
+from ..base.files import FilePath, unused, writing
 
 _RUN = re.compile(r"(same|dense|hidden(-\d+)+)(_(rate|init-scale)-[-+.\de]+)*_\d+\.json")
 
@@ -32,10 +31,3 @@ def set_aside(folder: Path, in_use: Iterable[FilePath]) -> None:
         notices.info("Moving %s from before to %s.", counted(len(older), "run"), aside)
         for path in older:
             path.rename(aside / path.name)
-
-
-def unused(path: Path, taken: Iterable[FilePath | None] = (), suffix: str = "") -> Path:
-    """Return `path` or, if it exists or is `taken`, the same with a number before the `suffix`."""
-    others, stem = {os.path.realpath(p) for p in taken if p}, path.name.removesuffix(suffix)
-    names = (path.with_name(stem + f"-{n}" * (n > 1) + suffix) for n in count(1))
-    return next(p for p in names if not os.path.lexists(p) and os.path.realpath(p) not in others)

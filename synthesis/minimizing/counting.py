@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from .adders import Adder
+from ...simulator.adders import Adder
 from .budget import Budget
 from .net import Bounds, Form, Net, combined, extremes, negated, value_of
 

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from itertools import pairwise, product
 from math import inf
 
-from ...simulator.ands import AndGraph
-from .adders import Pairs
+from ...simulator.ands import AndGraph, Pairs
 from .net import Form, combined, value_of
 
 _STEPS = 150_000

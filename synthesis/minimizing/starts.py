@@ -15,7 +15,7 @@ from ...simulator.collapse import collapsed
 from ...simulator.extraction import true_logic
 from ...simulator.margins import common_step
 from ..separation import all_rows, separate, signs_of
-from .adders import Pairs, find_adders
+from .adders import find_adders
 from .budget import Budget
 from .counting import STRIDES, count, symmetric
 from .diagrams import Diagrams, TooLarge, as_count, as_neuron, orders
@@ -71,7 +71,7 @@ def from_logic(circuit: Circuit, bounds: Bounds, budget: Budget) -> Iterator[Net
         versions.append(factored(logic, budget))
         yield _counted(*versions[-1], bounds, budget)
     with suppress(TooLarge):
-        pairs, outputs = _pairs(versions[-1][0]), versions[-1][1]
+        pairs, outputs = versions[-1][0].pairs(), versions[-1][1]
         for order in orders(pairs, outputs):
             diagrams, graph = Diagrams(pairs, order), AndGraph(net.inputs)
             wanted = list(map(diagrams.of, outputs))
@@ -84,10 +84,6 @@ def from_logic(circuit: Circuit, bounds: Bounds, budget: Budget) -> Iterator[Net
             yield _counted(*version, bounds, budget, strides)
 
 
-def _pairs(graph: AndGraph) -> Pairs:
-    return {literal >> 1: pair for pair, literal in graph.ands.items()}
-
-
 def _counted(
     graph: AndGraph,
     outputs: list[int],
@@ -95,7 +91,7 @@ def _counted(
     budget: Budget,
     strides: Sequence[int] = STRIDES,
 ) -> Net:
-    net, pairs = Net(len(graph.inputs)), _pairs(graph)
+    net, pairs = Net(len(graph.inputs)), graph.pairs()
     for pair in pairs.values():
         net.add(all_of(pair))
     net.outputs = [net.add(all_of([literal])) for literal in outputs]

@@ -7,13 +7,13 @@ import pytest
 from support import all_rows
 
 from thetagate.checking import check
-from thetagate.checking.adders import adders_in
 from thetagate.checking.sums import Sums
 from thetagate.composer import Circuit
 from thetagate.composer.generators.textbook import ripple_add
 from thetagate.formats import load
 from thetagate.gates import AND, MAJ, NOT, OR, XOR, Neuron, at_least
 from thetagate.logic.tiles import pack
+from thetagate.simulator.adders import adders_in
 from thetagate.simulator.ands import AndGraph
 from thetagate.simulator.bitwise import literal_values
 
@@ -42,10 +42,12 @@ def test_the_adders_that_are_found_add():
     for seed in range(40):
         graph, _ = tangle(random.Random(seed))
         values = columns(graph)
-        for bits, total, carry in adders_in(graph, lambda: None):
-            assert (values[list(bits)].sum(0) == values[total] + 2 * values[carry]).all()
-            sizes.append(len(bits))
-    assert min(sizes.count(2), sizes.count(3)) > 100
+        for bits, total, carry in adders_in(graph.pairs(), lambda: None):
+            sums = values[list(bits)].sum(0)
+            assert (sums % 2 == values[total]).all()
+            assert carry is None or (sums // 2 == values[carry]).all()
+            sizes += [sum(bit > 1 for bit in bits)] * bool(carry)
+    assert min(sizes.count(2), sizes.count(3)) > 50
 
 
 def test_sums_agree_with_integer_arithmetic():
