@@ -17,14 +17,19 @@ from thetagate.composer import Circuit, from_theta
 from thetagate.gates import AND, MAJ, NAND, NOR, OR
 
 
-def layered(inputs: int, width: int, depth: int, fan_in: int, outputs: int) -> Circuit:
-    """Random gates, each reading the layer before."""
+def layered(
+    inputs: int, width: int, depth: int, fan_in: int, outputs: int, registers: int = 0
+) -> Circuit:
+    """Random gates, each reading the layer before. The registers take the last layer back."""
     rng, circuit = random.Random(0), Circuit()
     wires = circuit.add_inputs(f"x[{inputs - 1}:0]")
+    wires += [circuit.add_register(f"q{k}") for k in range(registers)]
     gates = [AND, OR, NAND, NOR] if fan_in == 2 else [MAJ]
     for _ in range(depth):
         wires = [circuit.add(rng.choice(gates), *rng.sample(wires, fan_in)) for _ in range(width)]
     circuit.add_output(f"y[{outputs - 1}:0]", *wires[:outputs])
+    for k in range(registers):
+        circuit.set_next(f"q{k}", wires[-1 - k])
     return circuit
 
 

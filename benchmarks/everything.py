@@ -19,22 +19,17 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import brought
 import numpy as np
 from common import dense, layered
 
-from thetagate import checking, composer, formats, plots, training
+from thetagate import checking, composer, formats, plots, synthesis, training
 from thetagate.base.text.styles import FORMATS
 from thetagate.formats.registry import FILE_FORMATS
 from thetagate.logic import CircuitError
 from thetagate.simulator import Network
 
 WIRES = 200, 20_000, 200_000
-SHAPES = {
-    "deep": lambda wires: layered(16, 8, wires // 16, 2, 8),
-    "wide": lambda wires: layered(16, wires // 8, 4, 2, 8),
-    "fan-in": lambda wires: layered(16, min(256, wires // 12), max(1, wires // 3840), 15, 8),
-    "dense": lambda wires: dense(16, *[int(math.sqrt(wires + 144)) - 12] * 2, 8),
-}
 ROWS = 20_000
 PATIENCE = 90  # seconds
 REMARKS = {2: ", refused", 124: ", stopped"}
@@ -64,6 +59,10 @@ COMMANDS = [
         f"plot c.json --kind {kind} -o out.png"
         for kind in ("surface", "surface3d", "hidden", "sigmoid")
     ),
+    "show c.json --formula",
+    "check c.json --activation relu",
+    "table c.json --activation tanh --analog --sample 4096",
+    "minimize c.json --timeout 2",
     *(
         f"retrain c.json --sample 64 --runs 8 --epochs 50 {option}"
         for option in ("--format text", "--format json", "--report out.html")
@@ -72,10 +71,35 @@ COMMANDS = [
     *(f"convert c.json -o c2{suffix}" for suffix in WRITTEN),
     *(f"show c2{suffix}" for suffix in READ),  # these read what convert wrote
 ]
+NETLISTS = ".blif", ".aig", ".bench", ".v"
+CLOCKED_COMMANDS = [
+    *(f"simulate c.json --rows {rows}" for rows in ("bits.csv", "real.csv --analog", "real.npy")),
+    "simulate c.json x=1,2,3",
+    "check c.json",
+    "check c.json --against c.json",
+    *(f"plot c.json -o out.{suffix}" for suffix in ("svg", "html")),
+    "plot c.json --kind timing x=1,2,3 -o out.svg",
+    "plot c.json --kind states -o out.svg",
+    "retrain c.json --sample 16 --ticks 4 --runs 8 --epochs 50",
+    "explain c.json",
+    "minimize c.json --timeout 2",
+    *(f"convert c.json -o c2{suffix}" for suffix in (*NETLISTS, ".onnx")),
+    *(f"show c2{suffix}" for suffix in NETLISTS),
+]
 
 
 def calls(circuit: composer.Circuit, rows: np.ndarray) -> dict[str, Callable[[], object]]:
     network, bits = Network(circuit), rows.round().astype(np.uint8)
+    if circuit.registers:
+        sequences = rows.reshape(200, -1, 16)
+        return {
+            "simulate, float64": partial(network.simulate, sequences),
+            "simulate, float32": partial(network.simulate, sequences.astype(np.float32)),
+            "simulate_bits": partial(network.simulate_bits, bits.reshape(sequences.shape)),
+            "timeline": lambda: network.timeline(bits).render("csv"),
+            "check": partial(checking.check, circuit),
+            "to_torch": partial(formats.to_torch, circuit),
+        }
     return {
         "load": partial(formats.load, "c.json"),
         "save": partial(formats.save, circuit, "out.json"),
@@ -96,6 +120,7 @@ def calls(circuit: composer.Circuit, rows: np.ndarray) -> dict[str, Callable[[],
         "grade": partial(checking.grade, ["c.json"] * 3, circuit),
         "retrain": lambda: repr(training.retrain(circuit, **FEW_RUNS)),
         "explain": lambda: repr(training.explain(circuit)),
+        "minimize": partial(synthesis.minimize, circuit, timeout=2),
         "save_plot": partial(plots.save_plot, circuit, "out.svg"),
         "to_torch": lambda: formats.from_torch(formats.to_torch(circuit)),
     }
@@ -108,6 +133,9 @@ class Cost(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB{self.remark}"
+
+
+Jobs = dict[str, Callable[[], Cost]]
 
 
 def memory(status: str, key: str) -> float:
@@ -135,19 +163,42 @@ def of_call(call: Callable[[], object]) -> Cost:
     return Cost(time.perf_counter() - start, memory(STATUS.read_text(), "VmHWM") - before, remark)
 
 
-def jobs(circuit: composer.Circuit) -> dict[str, Callable[[], Cost]]:
+def jobs(circuit: composer.Circuit) -> Jobs:
     """Write the files that the jobs read, in the current folder."""
     rows = np.random.default_rng(0).random((ROWS, 16))
     formats.save(circuit, "c.json")
     np.save("real.npy", rows)
-    header = ",".join(circuit.inputs)
+    header = ",".join(circuit.inputs[:16])
     np.savetxt("real.csv", rows, "%.6f", ",", header=header, comments="")
     np.savetxt("bits.csv", rows.round(), "%d", ",", header=header, comments="")
     np.savetxt("buses.csv", rows[:, 0] * 2**16, "%d", header="x", comments="")
-    found = {f"thetagate {line}": partial(of_command, line) for line in COMMANDS}
-    return found | {
-        f"{name}()": partial(of_call, call) for name, call in calls(circuit, rows).items()
-    }
+    return named(CLOCKED_COMMANDS if circuit.registers else COMMANDS, calls(circuit, rows))
+
+
+def reading_jobs(wires: int) -> Jobs:
+    brought.write_models(wires)
+    brought.write_logic(wires)
+    lines = [f"show c{suffix}" for suffix in brought.LOGIC]
+    lines += [f"show c{suffix} --activation relu" for suffix in brought.MODELS]
+    loads = {f"load {suffix}": partial(formats.load, f"c{suffix}") for suffix in brought.LOGIC}
+    for suffix in brought.MODELS:
+        loads[f"load {suffix}"] = partial(formats.load, f"c{suffix}", activation="relu")
+    return named(lines, loads)
+
+
+def named(lines: list[str], calls: dict[str, Callable[[], object]]) -> Jobs:
+    found: Jobs = {f"thetagate {line}": partial(of_command, line) for line in lines}
+    return found | {f"{name}()": partial(of_call, call) for name, call in calls.items()}
+
+
+SHAPES: dict[str, Callable[[int], Jobs]] = {
+    "deep": lambda n: jobs(layered(16, 8, n // 16, 2, 8)),
+    "wide": lambda n: jobs(layered(16, n // 8, 4, 2, 8)),
+    "fan-in": lambda n: jobs(layered(16, min(256, n // 12), max(1, n // 3840), 15, 8)),
+    "dense": lambda n: jobs(dense(16, *[int(math.sqrt(n + 144)) - 12] * 2, 8)),
+    "clocked": lambda n: jobs(layered(16, n // 16, 8, 2, 8, registers=n // 200)),
+    "brought": reading_jobs,
+}
 
 
 def main(words: list[str]) -> None:
@@ -162,7 +213,7 @@ def main(words: list[str]) -> None:
         costs = defaultdict(list)
         for wires in WIRES:
             with tempfile.TemporaryDirectory() as folder, chdir(folder):
-                for name, job in jobs(SHAPES[shape](wires)).items():
+                for name, job in SHAPES[shape](wires).items():
                     if wanted.search(name):
                         if wires == WIRES[0]:  # so that nothing is left to compile or import
                             job()
