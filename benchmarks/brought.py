@@ -1,4 +1,4 @@
-"""Seeded files of the kinds that thetagate reads and does not write. Each has about `wires` wires."""
+"""Seeded files of the kinds that thetagate only reads. Each has about `wires` wires."""
 
 import json
 import math
