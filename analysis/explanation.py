@@ -1,18 +1,25 @@
 """What `explain` found, as data and in words."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ..base.errors import counted, option
-from ..base.text.document import Part, as_html, as_text, grid, percent, rest
+from ..base.errors import counted, listing, option
+from ..base.text.document import Part, Report, grid, percent, rest
+from ..composer.description import most_listed
 from ..gates.activations import BITS, LOGIT, SIGMOID, Activation
 from ..simulator.margins import CLEAN
 from .hidden import Hidden
 from .machine import Machine
 from .matching import Matching
 
-_MOST_NEURONS, _WIDEST_TEXT = 200, 80
+_WIDEST_TEXT = 80
+_SIGNS = {
+    "~": "A ~ means NOT.",
+    "BUF(": "BUF copies its input.",
+    "MAJ(": "MAJ is 1 when most of its inputs are.",
+}
 
 
 class Reading(NamedTuple):
@@ -29,7 +36,7 @@ class Reading(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Explanation:
+class Explanation(Report):
     """Print it for a report."""
 
     circuit: str
@@ -58,40 +65,56 @@ class Explanation:
         found = {"neurons": neurons, "hidden": hidden, "matching": matching, "machine": machine}
         return vars(self) | found
 
-    def __repr__(self) -> str:
-        return as_text(self._report())
+    def parts(self, verbose: bool) -> Iterator[Part]:
+        question = f"What state machine is {self.circuit}?"
+        if self.machine:
+            answer, *table = self.machine.report(verbose)
+            yield from [f"{question} {answer}", *table]
+            if not (verbose or self.matching or self.given):
+                return
+        elif self.no_machine:
+            yield f"{question} No small one was found: {self.no_machine}."
+        if self.machine or self.no_machine:
+            yield "The rest is about a single tick, with clean bits in the registers."
+        yield self._introduction()
+        yield from self._neurons(verbose)
+        if self.hidden and (verbose or self.given or self.hidden.is_short):
+            yield from self.hidden.report(self.neurons, self.rows, verbose)
+        if self.matching:
+            yield from self._comparison(self.matching, verbose)
 
-    def _repr_html_(self) -> str:
-        return as_html(self._report())
-
-    def _report(self) -> list[Part]:
-        shown = list(islice(self.neurons.values(), _MOST_NEURONS))
-        headings = [["neuron"], ["gate", "in terms of the inputs"], [">off by", "needed"]]
-        lines = [_line(reading, self.sampled or self.given) for reading in shown]
+    def _neurons(self, verbose: bool) -> Iterator[Part]:
+        shown = list(islice(self.neurons.values(), most_listed(verbose)))
+        headings = [["neuron"], ["gate", "in terms of the inputs"]]
+        lines = [_line(reading) for reading in shown]
+        signs = [key for sign, key in _SIGNS.items() if any(sign in a + b for _, a, b in lines)]
         if any(reading.activation != SIGMOID for reading in shown):
-            headings[0].append("kind")
+            headings[0].append("activation")
             for line, reading in zip(lines, shown, strict=True):
                 line.insert(1, reading.activation.name)
-        return [
-            *self._in_time(),
-            self._introduction(),
-            grid(headings, lines),
-            rest(len(self.neurons) - len(shown), "neuron"),
-            _legend(shown),
-            *(self.hidden.report(self.neurons, self.rows) if self.hidden else ()),
-            *(self._comparison(self.matching) if self.matching else ()),
-        ]
+        if verbose:
+            headings.append([">off by", "needed"])
+            for line, reading in zip(lines, shown, strict=True):
+                line += f"{reading.error:.6f}", self._need(reading)
+        yield grid(headings, lines)
+        yield rest(len(self.neurons) - len(shown), "neuron")
+        yield " ".join([*signs, *_legend(shown)])
+        yield _measures(shown) if verbose else self._spare()
 
-    def _in_time(self) -> list[Part]:
-        question = f"What state machine is {self.circuit}?"
-        then = "The rest is about a single tick, with clean bits in the registers."
-        if self.machine:
-            answer, *details = self.machine.report()
-            return [f"{question} {answer}", *details, then]
+    def _need(self, reading: Reading) -> str:
+        no = "not on these rows" if self.sampled or self.given else "no"
+        needs = {True: "yes", False: no, None: "not tested"}
+        return "output" if reading.output else needs[reading.needed]
+
+    def _spare(self) -> str:
+        spare = [r.name for r in self.neurons.values() if r.needed is False and not r.output]
+        if not spare:
+            return ""
+        where = " on these rows" * (self.sampled or self.given)
+        which = "any one of them" if spare[1:] else "it"
         return (
-            [f"{question} No small one was found: {self.no_machine}.", then]
-            if self.no_machine
-            else []
+            f"Not needed{where}: {listing(spare)}. "
+            f"A constant could take the place of {which}, and no output's bit would change."
         )
 
     def _introduction(self) -> str:
@@ -105,53 +128,61 @@ class Explanation:
         )
         return text + " On other rows, some may not." * self.sampled
 
-    def _comparison(self, matching: Matching) -> list[Part]:
+    def _comparison(self, matching: Matching, verbose: bool) -> list[Part]:
         lines = []
-        for gate, neuron, negated, agreement in matching.pairs[:_MOST_NEURONS]:
+        for gate, neuron, negated, agreement in matching.pairs[: most_listed(verbose)]:
             reading = self.neurons.get(neuron or "")
             text = "NOT " * negated + (neuron or "none is left")
             text += " (not a gate)" if reading and not reading.gate else ""
             lines.append((gate, text, percent(agreement)))
         exact = sum(pair.agreement == 1 for pair in matching.pairs)
         return [
-            f"Are the hidden gates of {matching.reference} here, in any order and sign? "
-            f"{exact:,} of {len(matching.pairs):,} {'is' if exact == 1 else 'are'}.",
+            f"Does it have the hidden gates of {matching.reference}, or their opposites? "
+            f"It has {exact:,} of the {len(matching.pairs):,}.",
             grid([["its gate"], ["best match here", ">rows that agree"]], lines),
             rest(len(matching.pairs) - len(lines), "gate"),
-            f"The score is {percent(matching.score)}. Untrained networks with this wiring score "
-            f"{percent(matching.chance)} by chance, and {matching.as_good:,} of "
-            f"{matching.trials:,} do at least as well.",
+            f"The score is {percent(matching.score)}, which is the average of the last column. "
+            f"Untrained networks with this wiring score {percent(matching.chance)} by chance, and "
+            f"{matching.as_good:,} of {matching.trials:,} do at least as well as this one.",
         ]
 
 
-def _line(reading: Reading, sampled: bool) -> list[str]:
+def _line(reading: Reading) -> list[str]:
     function = "rounds to " * (not reading.gate) + reading.function if reading.function else "?"
-    needs = {True: "yes", False: "not on these rows" if sampled else "no", None: "not tested"}
-    needed = "output" if reading.output else needs[reading.needed]
-    gate = reading.gate or "not a gate"
-    return [reading.name, _cut(gate), _cut(function), f"{reading.error:.6f}", needed]
+    return [reading.name, _cut(reading.gate or "not a gate"), _cut(function)]
 
 
 def _cut(text: str) -> str:
     return text if len(text) <= _WIDEST_TEXT else text[: _WIDEST_TEXT - 3] + "..."
 
 
-def _legend(shown: list[Reading]) -> str:
+def _legend(shown: list[Reading]) -> Iterator[str]:
+    if not all(reading.gate for reading in shown):
+        yield (
+            "A neuron is not a gate if its value is ever far from a clean bit, or if rounding its "
+            "inputs to bits would flip it."
+        )
+    ramps = dict.fromkeys(reading.activation for reading in shown if reading.activation.is_ramp)
+    for threshold in dict.fromkeys(kind.threshold for kind in ramps):
+        names = " or ".join(kind.name for kind in ramps if kind.threshold == threshold)
+        yield f"A {names} neuron counts as 1 when its value is {threshold:g} or more."
+    if LOGIT in ramps:
+        yield "A logit is judged by its sigmoid."
+    if not all(reading.function for reading in shown):
+        yield "A ? marks a neuron that depends on too many inputs for these rows to tell."
+
+
+def _measures(shown: list[Reading]) -> str:
     kinds = dict.fromkeys(reading.activation for reading in shown)
     others = [f"{k.low:g} or {k.high:g} for a {k.name}" for k in kinds if (k.low, k.high) != BITS]
     bits = ", ".join(dict.fromkeys(others))
     bits = bits if len(others) == len(kinds) else "0 or 1" + f" ({bits})" * bool(others)
     limit = f"{CLEAN:.0%} of the gap between its bits" if others else f"{CLEAN:g}"
-    text = f'"Off by" is the furthest that a neuron comes from a clean {bits}. '
-    if not all(reading.gate for reading in shown):
-        text += f"It is not a gate if that reaches {limit}, or if rounding its inputs flips it. "
-    for threshold in dict.fromkeys(kind.threshold for kind in kinds if kind.is_ramp):
-        names = " or ".join(k.name for k in kinds if k.is_ramp and k.threshold == threshold)
-        text += f"A {names} neuron reads as 1 from {threshold:g} up. "
-    text += "A logit is judged by its sigmoid. " * (LOGIT in kinds)
-    text += "A neuron is needed if no constant can take its place, with all the others kept."
-    if not all(reading.function for reading in shown):
-        text += " A ? marks one that depends on too many inputs for these rows to tell."
+    text = (
+        f'"Off by" is the furthest that a neuron\'s value strays from a clean {bits}. '
+        f"A gate is off by less than {limit}. "
+        "A neuron is needed if no constant can take its place, with all the others kept."
+    )
     if any(reading.needed is None for reading in shown):
         text += f" Testing them all would be slow, so choose one with {option('neurons', 'NAME')}."
     return text

@@ -44,9 +44,14 @@ class Hidden(NamedTuple):
         active = {name: activity._asdict() for name, activity in self.active.items()}
         return self._asdict() | {"active": active, "code": self.code and self.code._asdict()}
 
-    def report(self, order: Mapping[str, Any], total: int) -> list[Part]:
+    @property
+    def is_short(self) -> bool:
+        """Can the text list every row?"""
+        return 0 < len(self.rows) <= _MOST_ROWS
+
+    def report(self, order: Mapping[str, Any], total: int, verbose: bool) -> list[Part]:
         """Neurons are shown in the `order` of that mapping's keys. There are `total` rows."""
-        return [*self._values(order), *self._code(), *self._activity(total)]
+        return [*self._values(order), *self._code(), *(self._activity(total) if verbose else ())]
 
     def _values(self, order: Mapping[str, Any]) -> list[Part]:
         if not self.rows:
@@ -81,7 +86,7 @@ class Hidden(NamedTuple):
         if not self.code:
             return []
         rows, codes = len(self.code.words), len(set(self.code.words))
-        text = f"The code is {listing(self.code.neurons)}, read as bits. "
+        text = f"A row's code is the bits of {listing(self.code.neurons)}. "
         more = "the bits alone cannot tell them apart"
         if codes == rows:
             return [f"{text}Each of the {rows} rows has a code of its own."]
@@ -95,9 +100,9 @@ class Hidden(NamedTuple):
         if not lines:
             return []
         return [
-            "Where is each ReLU active? There its z is above 0, and it passes z on. "
-            "One that is never active is dead, and one that is always active is just linear.",
-            grid([["neuron"], [">rows", "active where"], [">up to"]], lines),
+            "Where is each ReLU active? A ReLU is active when its z is above 0, and its value is "
+            "then z. One that is never active is dead, and one that is always active is linear.",
+            grid([["neuron"], [">rows", "active where"], [">largest value"]], lines),
             rest(len(self.active) - len(lines), "neuron"),
         ]
 

@@ -88,7 +88,7 @@ class Machine:
             "proved": self.proved,
         }
 
-    def report(self) -> list[Part]:
+    def report(self, verbose: bool) -> list[Part]:
         codes = {state.name: _cut(state.codes[0]) for state in self.states}
         headings = [["state", "code"], _columns(self.inputs), ["next"], _columns(self.outputs)]
         lines = [
@@ -100,11 +100,15 @@ class Machine:
         if self.twins:
             alike = "; ".join(listing(names, 8) for names in self.twins)
             fewest = len(self.states) - sum(len(names) - 1 for names in self.twins)
-            text += f"Some states act alike ({alike}), so {fewest:,} would do."
+            text += f"Some states act alike ({alike}), so {counted(fewest, 'state')} would do."
         elif len(self.states) > 1 and self.nexts.min() >= 0 and "-" not in "".join(self.gives.flat):
             text += "No machine with fewer states does the same."
-        legend = f"A code is what the registers ({listing(self.registers)}) read as"
-        legend += " most often." if any(state.codes[1:] for state in self.states) else "."
+        often = " most often" * any(state.codes[1:] for state in self.states)
+        legend = (
+            "Each line gives a state and the inputs, and then the next state and the outputs. "
+            f"A state's code is the bits that {listing(self.registers)}{often} "
+            f"hold{'s' * (len(self.registers) == 1)} in that state."
+        )
         legend += " A - stands for either bit." * any(
             "-" in m.inputs + m.outputs for m in self.moves
         )
@@ -114,7 +118,7 @@ class Machine:
             table,
             rest(len(self.moves) - len(lines), "line"),
             legend,
-            *self._spread(),
+            *(self._spread() if verbose else ()),
         ]
 
     def _spread(self) -> list[Part]:

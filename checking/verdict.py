@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from itertools import chain
@@ -16,19 +17,34 @@ from ..simulator.margins import CLEAN
 Row = dict[str, Any]  # a bit for each name or, in time, its ticks as in "0110"
 Facts = dict[str, Any]  # fields of a Verdict
 
+OWN_LOGIC = "its intended logic"
+TIE = "an output is tied between 0 and 1, to within rounding"
+
 _METHODS = {
-    "bounds": "bounds on each neuron's error, which cover every row",
-    "rows": "trying rows",
-    "sat": "reasoning on the proved logic of both sides",
-    "states": "trying every row in each state that is reached",
-    "runs": "running random sequences",
-    "induction": "induction on the proved logic of both sides",
-    "boxes": "bounds on every state that the registers can reach",
+    "bounds": "Bounds on the error in each neuron's value, which cover all the rows at once.",
+    "rows": "Running the network on one row after another.",
+    "sat": "A SAT solver, which reasons about the logic without trying each row.",
+    "states": "Trying every row in each state that the registers reach.",
+    "runs": "Running the network on random sequences.",
+    "induction": "Induction: showing that if the two agree so far, they agree on the next tick.",
+    "boxes": "Following the range of values that each register can hold.",
 }
 _HEADINGS = ["file", "verdict", "neurons", "depth", "margin", "wrong row", "error", "note", "share"]
 _GATE_MARGIN = math.log(1 / CLEAN - 1)  # the z at which a neuron is CLEAN from its bit
 _SHOWN_TICKS = 64
-_WIDTH, _WIDEST_NAME = 80, 28  # of the marks as text
+_WIDTH, _WIDEST_NAME, _LABEL = 80, 28, 11  # columns of text
+
+
+def no_logic(rows: str) -> str:
+    """Say what holds for a network whose own weights were compared with nothing."""
+    return (
+        f"Its outputs are never tied between 0 and 1, on {rows}. That does not make it right. "
+        f"It has its own weights, so say what it should compute with {option('against')}."
+    )
+
+
+def no_answer(place: str) -> str:
+    return f"It gives no answer, shown as x, on a {place} where one is expected."
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,36 +78,51 @@ class Verdict:
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
-    def __repr__(self) -> str:
-        lines = [printable(f"{self.circuit}: {self.verdict}. {self.reason}")]
-        return "\n".join(lines + [f"{label + ':':10}{text}" for label, text in self._details()])
+    def text(self, verbose: bool = False) -> str:
+        """With `verbose`, also say how it was checked, and how firm the neurons are."""
+        lines = [_filled(self.reason, printable(f"{self.circuit}: {self.verdict}. "))]
+        lines += [f"{label + ':':{_LABEL}}{row}" for label, row in self._rows()]  # whole, to copy
+        lines += filter(None, [_filled(self._extent())])
+        facts = [("Note", self.note)] * bool(self.note) + [*(self._details() if verbose else ())]
+        lines += [_filled(text, f"{label + ':':{_LABEL}}", " " * _LABEL) for label, text in facts]
+        return "\n".join(lines)
 
-    def _details(self) -> Iterator[tuple[str, str]]:
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _rows(self) -> Iterator[tuple[str, str]]:
         if self.counterexample is not None and self.outputs and self.expected:
             wrong = [name for name, bit in self.outputs.items() if bit != self.expected[name]]
             shown = list(self.outputs) if len(self.outputs) <= 8 else wrong
-            yield "Inputs" if self.ticks else "Row", self._wrong()
-            for label, bits in ("Gives", self.outputs), ("Expected", self.expected):
-                values = (f"{name}={_briefly(bits[name])}" for name in shown)
-                yield label, listing(values, 8)
-            if self.ticks:
-                shorter = "no shorter sequence is" if self.shortest else "a shorter one may be"
-                yield "Ticks", f"{self.ticks:,}, and {shorter} wrong"
-            if self.share is not None:
-                yield "Right", f"{_percent(self.share)} of the rows that count"
+            if self.counterexample:
+                yield "Inputs" if self.ticks else "Wrong row", self._wrong()
+            for label, bits in ("It gives", self.outputs), ("Expected", self.expected):
+                yield label, listing((f"{name}={_briefly(bits[name])}" for name in shown), 8)
         if self.tie is not None:
-            yield "Tie", _spelled(self.tie)
+            yield "Tie on", _spelled(self.tie)
+
+    def _extent(self) -> str:
+        """Say how soon, or how often, it goes wrong."""
+        if self.verdict == "differs" and self.ticks:
+            text = f"Each digit is one tick, and the last of the {self.ticks:,} is wrong."
+            shorter = "No shorter sequence goes" if self.shortest else "A shorter sequence may go"
+            return f"{text} {shorter} wrong." if self.ticks > 1 else "That is on the first tick."
+        if self.verdict == "differs" and self.share is not None:
+            return f"It is right on {_percent(self.share)} of the rows that were compared."
+        return ""
+
+    def _details(self) -> Iterator[tuple[str, str]]:
         if self.method:
             yield "Method", _METHODS[self.method]
         if self.margin is not None:
-            where = f"least at neuron {self.weakest}" if self.weakest else "or more, at the outputs"
-            yield "Margin", f"{self.margin:.4g} in z, {where}"
+            where = f", at neuron {self.weakest}" if self.weakest else " or more"
+            whose = "any neuron's" if self.digital else "an output's"
+            meaning = f"That is how close {whose} z comes to the point where its bit flips."
+            yield "Margin", f"{self.margin:.4g}{where}. {meaning}"
         if self.digital is not None:
             yield "Digital", self._digital()
         if self.method and self._are_smooth():
             yield "Scale", self._scales()
-        if self.note:
-            yield "Ports", self.note
 
     def _wrong(self) -> str:
         if self.ticks and self.counterexample == {}:
@@ -104,22 +135,26 @@ class Verdict:
         return not any(kind.is_ramp or kind.is_step for kind in kinds)
 
     def _digital(self) -> str:
-        """A gate is what `explain` calls one: it rounds to its logic, and is clean as well."""
+        """A gate is what `explain` calls one: it follows its logic, and is clean as well."""
         if not self.digital:
-            return "no, not every neuron rounds to its logic"
+            return "No. On some row, a neuron does not follow its logic, or has a tie."
+        text = "Yes. Every neuron follows its logic"
         if not self._are_smooth():
-            return "yes, every neuron rounds to its logic"
+            return f"{text}."
         steepness = min((named(name).steepness for name in self.activations or ()), default=1)
         if self.margin is None or steepness * self.margin > _GATE_MARGIN:
-            return "yes, every neuron acts as a gate"
-        soft = f"{self.weakest} may be too soft to be a gate"
-        return f"yes, every neuron rounds to its logic, but {soft}"
+            return f"{text}, and is sharp enough to be a gate."
+        return f"{text}, but {self.weakest} may be too soft to be a gate."
 
     def _scales(self) -> str:
         if (least := self.smallest_scale) is None:
-            return f"bounds prove it at no {option('scale')}, since some neuron has no known margin"
-        start = f"from {option('scale', f'{least:g}')} up" if least else "at any scale"
-        return f"bounds prove every neuron's logic {start}"
+            cause = "some neuron has a tie, or a margin that is not known"
+            return f"No {option('scale')} lets the bounds prove the network, since {cause}."
+        factor = f"{least:g} or more" if least else "any number above 0"
+        return (
+            f"If {option('scale')} multiplies the weights by {factor}, the bounds prove that "
+            "every neuron follows its logic."
+        )
 
     def _cells(self) -> dict[str, str]:
         figures = self.neurons, self.depth, None if self.margin is None else f"{self.margin:.4g}"
@@ -139,22 +174,27 @@ class Grades(list[Verdict]):
     def table(self) -> Table:
         return _table(_HEADINGS, [verdict._cells() for verdict in self])
 
-    def __repr__(self) -> str:
+    def text(self, verbose: bool = False) -> str:
         """The figures are columns. What is longer goes on lines of its own, to fit a terminal."""
         rows, lines = [], []
         for verdict in self:
             cells = verdict._cells()
-            cells["right"] = "" if verdict.share is None else _percent(verdict.share)
+            cells["rows right"] = "" if verdict.share is None else _percent(verdict.share)
             label = "Wrong sequence" if verdict.ticks else "Wrong row"
             cells["wrong row"] = cells["wrong row"] and f"{label}: {cells['wrong row']}"
             above = _wrapped(cells["file"], "") * (screen_width(cells["file"]) > _WIDEST_NAME)
             below = [_wrapped(cells[name], "    ") for name in ("wrong row", "error", "note")]
             rows.append(cells | {"file": ""} if above else cells)
             lines.append((above, list(chain(*below))))
-        table = _table(["file", "verdict", "right", "neurons", "depth", "margin"], rows)
-        text = str(table).split("\n")
+        headings = ["file", "verdict", "rows right", "neurons", "depth", *["margin"] * verbose]
+        text = str(_table(headings, rows)).split("\n")
         text[2:] = chain(*([*a, row, *b] for row, (a, b) in zip(text[2:], lines, strict=True)))
-        return "\n".join(line.rstrip() for line in text)
+        totals = Counter(verdict.verdict for verdict in self).most_common()
+        total = listing(f"{count:,} {word.rstrip('s' * (count > 1))}" for word, count in totals)
+        return "\n".join([*(line.rstrip() for line in text), "", f"In all: {total or 'none'}."])
+
+    def __repr__(self) -> str:
+        return self.text()
 
     def _repr_html_(self) -> str:
         return self.table().render("html")
@@ -163,6 +203,14 @@ class Grades(list[Verdict]):
 def _table(headings: list[str], rows: list[dict[str, str]]) -> Table:
     columns = [Column(name, "file" if name == "file" else "") for name in headings]
     return Table.of(columns, [[row[name] for name in headings] for row in rows])
+
+
+def _filled(text: str, start: str = "", indent: str = "") -> str:
+    """Fit sentences to a terminal. `start` stays in one piece, as does a long name."""
+    wrapper = textwrap.TextWrapper(
+        88, start, indent, break_long_words=False, break_on_hyphens=False
+    )
+    return wrapper.fill(printable(text)) or start.rstrip()
 
 
 def _wrapped(text: str, indent: str) -> list[str]:

@@ -19,8 +19,9 @@ from .options import (
     expand_wildcards,
     output_options,
     outputs_option,
+    verbose_option,
 )
-from .printing import REPORTS, chosen_format, progress_bar, write
+from .printing import REPORTS, chosen_format, in_words, progress_bar, write
 
 _STATUSES = {"invalid": 2, "differs": 1, "undecided": 3, "holds": 0}  # the first that applies
 
@@ -33,32 +34,41 @@ _STATUSES = {"invalid": 2, "differs": 1, "undecided": 3, "holds": 0}  # the firs
 @circuit_settings
 @outputs_option
 @click.option("--argmax", is_flag=True, help="Read the largest output as 1, and the rest as 0.")
-@click.option("--match", type=click.Choice(["name", "position"]), help="How to pair the ports.")
-@click.option("--map", multiple=True, metavar="A=X", help="Pair port or bus A with SPEC's X.")
+@click.option(
+    "--match", type=click.Choice(["name", "position"]), help="How to pair inputs and outputs."
+)
+@click.option("--map", multiple=True, metavar="A=X", help="Pair A with SPEC's X.")
 @click.option(
     "--timeout", type=float, default=Checker.timeout, show_default=True, help="Seconds per circuit."
 )
-@click.option("--max-neurons", type=click.IntRange(0), metavar="N", help="Allow no more than N.")
-@click.option("--max-depth", type=click.IntRange(0), metavar="D", help="Allow at most D layers.")
-@click.option("--min-margin", type=float, metavar="M", help="Require a margin of M in z.")
+@click.option("--max-neurons", type=click.IntRange(0), metavar="N", help="Allow at most N neurons.")
+@click.option(
+    "--max-depth", type=click.IntRange(0), metavar="D", help="Allow a depth of at most D."
+)
+@click.option("--min-margin", type=float, metavar="M", help="Require a margin of at least M.")
 @click.option("--gates", multiple=True, metavar="NAND,NOT", help="Allow only these gates.")
 @click.option("--no-library", is_flag=True, help="Allow only neurons with their own weights.")
 @click.option("--allow", multiple=True, metavar="DIR", help="Let submissions read this folder.")
+@verbose_option
 @output_options(*FORMATS)
 def check(
     circuits: Sequence[str],
     map: Sequence[str],
     no_library: bool,
     outputs: Sequence[str],
+    verbose: bool,
     format: str | None,
     output: str | None,
     **options: Any,
 ) -> None:
-    """Prove that a network computes its logic, or the same as another.
+    """Prove a network right on every row, or find a wrong row.
 
-    A clocked circuit is checked on every sequence of inputs, from reset.
+    With --against, the network is compared with that circuit, table or expression. Without it,
+    the network is compared with the logic that it was built from. A clocked circuit is checked on
+    every sequence of inputs. Name several circuits to mark a class.
 
-    Exits with 0 if that holds, 1 if a row is wrong, 2 for bad input and 3 if it is undecided.
+    The exit status is 0 if the network is right, 1 if a row is wrong, 2 if it is invalid or
+    cannot be read, and 3 if the check is undecided.
 
     \b
     Examples:
@@ -84,7 +94,7 @@ def check(
     if format == "json":
         text = json.dumps([verdict.to_dict() for verdict in grades], ensure_ascii=False) + "\n"
     elif format == "text":
-        text = repr(grades[0] if alone else grades) + "\n"
+        text = in_words((grades[0] if alone else grades).text, verbose) + "\n"
     else:
         text = grades.table().render(format)
     write([text], output)

@@ -13,8 +13,9 @@ from .options import (
     output_options,
     outputs_option,
     reading_from,
+    verbose_option,
 )
-from .printing import REPORTS, chosen_format, report
+from .printing import REPORTS, chosen_format, in_words, report
 
 
 @click.command()
@@ -32,6 +33,7 @@ from .printing import REPORTS, chosen_format, report
     default=0,
     help="Chooses the sample, and the untrained networks.",
 )
+@verbose_option
 @output_options(*REPORTS)
 def explain(
     circuit: str,
@@ -39,19 +41,20 @@ def explain(
     inputs: str | None,
     outputs: Sequence[str],
     against: str | None,
+    verbose: bool,
     format: str | None,
     output: str | None,
     **options: Any,
 ) -> None:
-    """Say what each neuron computes, how cleanly, and whether it is needed.
+    """Say which logic each neuron computes.
 
-    It is most telling on a network that retrain --save has written. For a clocked network,
-    it starts with the state machine that the network acts as.
+    Try it on a trained network, such as one that retrain --save has written. For a clocked
+    network, it gives the state machine that the network acts as.
 
     \b
     Examples:
       thetagate explain full_adder
-      thetagate explain xnor --scale 0.1
+      thetagate explain xnor --scale 0.1 --verbose
       thetagate explain xor --against xnor
       thetagate explain sequence_detector
     """
@@ -62,4 +65,4 @@ def explain(
     if against is not None:
         reference = load_circuit(against, None, None, (), output, known=loaded.inputs)
     explanation = training.explain(loaded, against=reference, **options)
-    report(explanation.__repr__, explanation.to_dict, format, output)
+    report(lambda: in_words(explanation.text, verbose), explanation.to_dict, format, output)

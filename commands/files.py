@@ -1,6 +1,7 @@
 """list, show, convert and schema."""
 
 import json
+from functools import partial
 from typing import Any
 
 import click
@@ -10,8 +11,15 @@ from ..base import CircuitError
 from ..composer.description import describe, summary
 from ..formats.listing import catalogue, catalogue_text
 from ..formats.registry import writer_for
-from .options import circuit_options, file_option, load_circuit, output_options, outputs_option
-from .printing import REPORTS, report, write
+from .options import (
+    circuit_options,
+    file_option,
+    load_circuit,
+    output_options,
+    outputs_option,
+    verbose_option,
+)
+from .printing import REPORTS, in_words, report, write
 
 
 @click.command("list")
@@ -32,9 +40,12 @@ def list_(format: str | None, output: str | None) -> None:
 @outputs_option
 @click.option("--theta", is_flag=True, help="Show the Θ matrices, bias column first.")
 @click.option("--formula", is_flag=True, help="Show each output as a minimal sum of products.")
+@verbose_option
 @output_options(*REPORTS)
-def show(theta: bool, formula: bool, format: str | None, output: str | None, **source: Any) -> None:
-    """Show a circuit's ports, size, depth and weights, or its formulas.
+def show(
+    theta: bool, formula: bool, verbose: bool, format: str | None, output: str | None, **source: Any
+) -> None:
+    """Show a circuit's inputs, outputs, size and weights.
 
     \b
     Examples:
@@ -52,7 +63,8 @@ def show(theta: bool, formula: bool, format: str | None, output: str | None, **s
         facts = {"formulas": found.equations, "minimal": found.minimal}
         report(lambda: str(found), lambda: summary(loaded) | facts, format, output)
     else:
-        report(lambda: describe(loaded, theta), lambda: summary(loaded, theta), format, output)
+        text = partial(describe, loaded, theta)
+        report(lambda: in_words(text, verbose), lambda: summary(loaded, theta), format, output)
 
 
 @click.command()

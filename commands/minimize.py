@@ -16,13 +16,20 @@ _SEARCH = "depth", "fan_in", "max_weight", "to", "timeout", "effort"
 @circuit_options
 @outputs_option
 @click.option("-o", "--output", metavar="FILE", help="Save it. The suffix names the format.")
-@click.option("--depth", type=int, metavar="D", help="At most D layers.")
-@click.option("--fan-in", type=int, metavar="K", help="At most K wires into a neuron.")
-@click.option("--max-weight", type=int, metavar="W", help="No weight above W whole steps.")
-@click.option("--to", default="sigmoid", metavar="NAME", help="sigmoid, step, tanh or relu.")
+@click.option("--depth", type=int, metavar="D", help="Allow a depth of at most D.")
+@click.option("--fan-in", type=int, metavar="K", help="Let a neuron read at most K wires.")
+@click.option("--max-weight", type=int, metavar="W", help="Allow whole weights of at most W.")
+@click.option(
+    "--to",
+    default="sigmoid",
+    metavar="NAME",
+    help="The new activation: sigmoid, step, tanh or relu.",
+)
 @click.option("--effort", type=float, default=1, metavar="X", help="Search X times as long.")
 @click.option("--timeout", type=float, metavar="S", help="Give the best so far after S seconds.")
-@click.option("--format", type=click.Choice(REPORTS, case_sensitive=False), help="Of the report.")
+@click.option(
+    "--format", type=click.Choice(REPORTS, case_sensitive=False), help="The format of the report."
+)
 def minimize(output: str | None, format: str | None, **source: Any) -> None:
     """Find a network with fewer neurons that computes the same, and prove it.
 
@@ -45,6 +52,7 @@ def minimize(output: str | None, format: str | None, **source: Any) -> None:
         result, stopped, output = interruption.result, interruption, spared(output, [output])
     if output:
         formats.save(result.circuit, output)
-    report(result.__repr__, result.to_dict, format, None)
+    unsaved = "" if output else "\nTo save the new network, add -o FILE."
+    report(lambda: f"{result}{unsaved}", result.to_dict, format, None)
     if stopped:
         raise stopped

@@ -41,6 +41,14 @@ def report(
     write([json.dumps(data(), ensure_ascii=False) if as_json else text(), "\n"], output)
 
 
+def in_words(text: Callable[[bool], str], verbose: bool) -> str:
+    """`text` gives a result with or without its details. Say so if any are held back."""
+    shown = text(verbose)
+    if verbose or shown == text(True):
+        return shown
+    return shown + "\n" * (1 + ("\n\n" in shown)) + "Add --verbose for the details."
+
+
 def write(pieces: Iterable[str | bytes], output: str | None) -> None:
     if output not in (None, "-"):
         with replacing(output) as stream:

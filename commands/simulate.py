@@ -22,15 +22,17 @@ def tick_values(values: Sequence[str], file: str | None) -> dict[str, str]:
 @click.command()
 @circuit_options
 @click.argument("values", nargs=-1, metavar="[NAME=VALUES]...")
-@click.option("--rows", "file", metavar="FILE", help="A row for each tick: a table, or .npy.")
+@click.option(
+    "--rows", "file", metavar="FILE", help="Read each tick's inputs from a table or .npy."
+)
 @click.option("--ticks", type=click.IntRange(0), metavar="N", help="Run for N ticks.")
-@click.option("--states", is_flag=True, help="Add what each register holds.")
+@click.option("--states", is_flag=True, help="Show what each register holds.")
 @column_options
 def simulate(values: Sequence[str], file: str | None, ticks: int | None, **options: Any) -> None:
     """Run a clocked circuit, tick by tick.
 
-    An input takes a bit for each tick, or values between commas, and a bus takes integers between
-    commas. A single value holds for all ticks.
+    Give each input a bit for each tick, as in x=0110, or real values with commas between them. A
+    bus takes whole numbers, as in a=1,2,3. An input with just one value keeps it on every tick.
 
     \b
     Examples:

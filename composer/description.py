@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from ..base.errors import counted, listing, printable
+from ..base.text.document import rest
 from ..base.text.styles import Column
 from ..base.text.table import Table
 from ..gates import Neuron
@@ -14,7 +15,7 @@ from .circuit import Circuit
 from .layers import layers
 from .registers import Clock, outer_inputs, outer_outputs
 
-_MOST_NEURONS, _MOST_TERMS = 200, 16
+_MOST_TERMS, _MOST_REGISTERS = 16, 8
 
 
 def formula(neuron: Neuron, sources: Sequence[str], digits: int = 6) -> str:
@@ -23,8 +24,8 @@ def formula(neuron: Neuron, sources: Sequence[str], digits: int = 6) -> str:
         f" {'-' if weight < 0 else '+'} {abs(weight):.{digits}g} {source}"
         for weight, source in islice(zip(neuron.weights, sources, strict=True), _MOST_TERMS)
     ]
-    rest = f" + {len(sources) - len(terms):,} more" if len(sources) > len(terms) else ""
-    return f"{neuron.bias:.{digits}g}{''.join(terms)}{rest}"
+    more = f" + {len(sources) - len(terms):,} more" if len(sources) > len(terms) else ""
+    return f"{neuron.bias:.{digits}g}{''.join(terms)}{more}"
 
 
 def neuron_records(circuit: Circuit) -> dict[str, dict[str, Any]]:
@@ -71,12 +72,17 @@ def summary(circuit: Circuit, theta: bool = False) -> dict[str, Any]:
     }
 
 
-def describe(circuit: Circuit, theta: bool = False) -> str:
+def most_listed(verbose: bool) -> int:
+    """Return how many neurons a text lists. The brief one fits a screen."""
+    return 200 if verbose else 32
+
+
+def describe(circuit: Circuit, theta: bool = False, verbose: bool = False) -> str:
     """Return the facts of `summary` as text, with long lists cut short."""
-    kinds = Counter(role.label or "custom" for role in circuit.body.roles)
+    kinds = Counter(role.label or "with own weights" for role in circuit.body.roles)
     size = f"{counted(circuit.neuron_count, 'neuron')}, {counted(circuit.wire_count, 'wire')}"
     outputs = [
-        f"{name} = {wire}" if (wire := circuit.drivers.get(name, name)) != name else name
+        f"{name} (from {wire})" if (wire := circuit.drivers.get(name, name)) != name else name
         for name in outer_outputs(circuit).ranges()
     ]
     lines = [
@@ -88,10 +94,10 @@ def describe(circuit: Circuit, theta: bool = False) -> str:
     ]
     if circuit.registers:
         states = (
-            f"{state} = {init}, then {circuit.drivers[output]}"
-            for state, (output, init) in circuit.registers.items()
+            f"register {name} starts at {init}, and after each tick holds {circuit.drivers[output]}"
+            for name, (output, init) in circuit.registers.items()
         )
-        lines.insert(3, f"State:   {listing(states, 16, '; ')}")
+        lines.insert(3, "State:   " + listing(states, _MOST_REGISTERS, "\n" + " " * 9))
     if (clock := circuit.clock) != Clock():
         facts = clock.wire, clock.edge and f"{clock.edge} edge", clock.fault
         lines.append(f"Clock:   {', '.join(filter(None, facts))}")
@@ -101,7 +107,7 @@ def describe(circuit: Circuit, theta: bool = False) -> str:
         lines.append("Some outputs are don't-cares on some rows.")
     if theta:
         return "\n\n".join(["\n".join(lines), *_matrices(circuit)])
-    levels = circuit.wiring.levels[:_MOST_NEURONS].tolist()
+    levels = circuit.wiring.levels[: most_listed(verbose)].tolist()
     other = not circuit.wiring.is_plain
     rows = [
         (
@@ -114,10 +120,12 @@ def describe(circuit: Circuit, theta: bool = False) -> str:
         for (wire, neuron, sources), level in zip(circuit.neurons(), levels, strict=False)
     ]
     headings = "neuron", "gate", "level", *["activation"] * other
-    columns = [*(Column(heading, "") for heading in headings), Column("z", "z")]
+    columns = [
+        *(Column(heading, "") for heading in headings),
+        Column("z: bias + weights × inputs", "z"),
+    ]
     lines += ["", str(Table.of(columns, rows))] if rows else []
-    if rest := circuit.neuron_count - len(rows):
-        lines.append(f"... and {rest:,} more; its JSON lists them all")
+    lines += filter(None, [rest(circuit.neuron_count - len(rows), "neuron")])
     return "\n".join(lines)
 
 
@@ -131,5 +139,7 @@ def _matrices(circuit: Circuit) -> list[str]:
         texts.append(str(Table.of(columns, rows)))
         before = units
     if any("(identity)" in text for text in texts):
-        texts.append("An identity unit has no sigmoid. It carries a wire that skips its layer.")
+        texts.append(
+            "A row marked (identity) is not a neuron. It only carries a wire past its layer."
+        )
     return texts

@@ -27,15 +27,14 @@ class Minimized:
     circuit: Circuit
     before: Size
     after: Size
-    at_least: int  # neurons, in any network of gates within the bounds
+    at_least: int  # neurons, in any network of gates within the limits
     stopped: bool  # by the timeout, or by Ctrl-C
-    helpers: int = (
-        0  # of the neurons, those that are there only because ReLUs or registers need them
-    )
+    helpers: int = 0  # of the neurons, those that only ReLUs or registers need
+    limits: str = ""  # the options that limited the network, in words
 
     @property
     def optimal(self) -> bool:
-        """Is it shown that no network within the bounds has fewer neurons?"""
+        """Is it shown that no network within the limits has fewer neurons?"""
         return self.after.neurons == self.at_least and not self.helpers
 
     def to_dict(self) -> dict[str, Any]:
@@ -45,15 +44,21 @@ class Minimized:
 
     def __repr__(self) -> str:
         lines = [f"Before: {self.before}", f"After:  {self.after}"]
+        gates = self.after.neurons - self.helpers
         if self.helpers:
-            gates = counted(self.after.neurons - self.helpers, "gate")
             has_ramps = self.circuit.wiring.has_ramps
-            held = "ReLUs at 0 and 1" if has_ramps else "the registers at their levels"
-            lines.append(f"That is {gates}, and {self.helpers:,} more to hold {held}.")
-        least = f"No network of gates has fewer than {counted(self.at_least, 'neuron')}."
-        lines.append(f"It is proved equal. {'It is optimal.' if self.optimal else least}")
+            held = "ReLUs' values at 0 and 1" if has_ramps else "registers at the circuit's levels"
+            more = f"{self.helpers:,} more to keep the {held}"
+            lines.append(f"That is {counted(gates, 'neuron')} for the logic, and {more}.")
+        lines.append("The new network is proved to give the same outputs.")
+        if self.at_least:
+            fewer = "neurons" if self.optimal else f"than {counted(self.at_least, 'neuron')}"
+            start = f"With {self.limits}, no" if self.limits else "No"
+            lines.append(f"{start} network of gates can do that with fewer {fewer}.")
         if self.circuit.registers and self.at_least:
-            lines.append("That is with these registers; other codes for the states may take fewer.")
+            lines.append("One that keeps something else in its registers might.")
+        if gates > self.at_least:
+            lines.append(f"A network with fewer than {gates:,} may exist, but none was found.")
         return "\n".join([*lines, "The search was cut short."] if self.stopped else lines)
 
 

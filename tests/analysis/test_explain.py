@@ -177,6 +177,7 @@ def test_spare_neurons_and_dont_cares(write):
         return [neurons[name].needed for name in ("p", "q", "unread")]
 
     assert needed() == [False, False, False]
+    assert "Not needed: p, q.not1, q, unread, w." in str(explain("c.json"))
     assert needed(outputs=["w"]) == [True, True, False]
     care = {"inputs": ["a", "b"], "gates": {"w": "a nand b"}, "outputs": ["w"]}
     assert needed(outputs=["w"], care=care) == [False, True, False]
@@ -191,14 +192,15 @@ def test_many_inputs_are_sampled_and_it_says_so(cli):
     assert readings[-1].function is None
     assert all(reading.gate and reading.needed for reading in readings)
     assert "a sample of 10 rows" in cli("explain adder:32 --sample 10")
-    assert "not on these rows" in cli("explain comparator:32 --sample 50")
+    assert "Not needed on these rows: " in cli("explain comparator:32 --sample 50")
+    assert "  not on these rows" in cli("explain comparator:32 --sample 50 --verbose")
     assert explain("AND:64").neurons["out"].function.startswith("AND(x1, x2, x3")
 
 
 def test_what_the_budget_leaves_out_is_marked_and_can_be_asked_for(monkeypatch):
     monkeypatch.setattr(ablation, "_BUDGET", 0)
     assert explain("xnor").neurons["a1"].needed is None
-    assert "`neurons=NAME`" in str(explain("xnor"))
+    assert "`neurons=NAME`" in explain("xnor").text(verbose=True)
     assert [r.needed for r in explain("xnor", neurons="a1").neurons.values()] == [True]
     assert list(explain("full_adder", neurons=["sum"]).neurons) == ["h2.sum"]
 

@@ -112,7 +112,7 @@ def test_many_rows_are_summed_up():
     rows = np.array(list(product([1], *[(0, 1)] * 9)))
     counts = [activity.rows for activity in found.hidden.active.values()]
     assert counts == (rows @ theta[0].T > 0).sum(axis=0).tolist()
-    assert "too many values to list" in str(found)
+    assert "too many values to list" in found.text(verbose=True)
 
 
 @pytest.mark.parametrize(

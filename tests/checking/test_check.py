@@ -35,7 +35,7 @@ def test_xnor_at_three_scales(cli):
     facts = "verdict", "method", "digital", "weakest", "smallest_scale", "counterexample"
     assert [verdict[fact] for fact in facts] == ["holds", "bounds", True, "h", 0.11, None]
     assert "holds" in cli("check xnor --scale 0.11")
-    assert "x1=0 x2=1\nGives:    h=1\nExpected: h=0" in cli("check xnor --scale 0.1", status=1)
+    assert "x1=0 x2=1\nIt gives:  h=1\nExpected:  h=0" in cli("check xnor --scale 0.1", status=1)
 
 
 @pytest.mark.parametrize("scale", [0, -1])
@@ -63,7 +63,7 @@ def test_a_trained_network_may_be_right_without_being_digital(write):
 
 def test_a_tie_is_reported_and_never_holds(cli, write):
     write({"inputs": ["a", "b"], "gates": {"y": own([1, 1], -2, "a", "b")}, "outputs": ["y"]})
-    assert "Tie:      a=1 b=1" in cli("check c.json", status=3)
+    assert "Tie on:    a=1 b=1" in cli("check c.json", status=3)
     assert check("c.json", "a & b").tie == {"a": 1, "b": 1}
     assert check("c.json", "a & ~a & b").counterexample == {"a": 1, "b": 1}
     assert check("c.json").smallest_scale is None
@@ -145,7 +145,7 @@ HARD = ["multiplier:24", "--against", "multiplier:24", "--map", "a=b,b=a"]
 
 
 def test_a_hard_question_is_undecided(cli):
-    assert "more --timeout" in cli(f"check {' '.join(HARD)} --timeout 0.5", status=3)
+    assert "--timeout may settle" in cli(f"check {' '.join(HARD)} --timeout 0.5", status=3)
     assert check("parity:300", "parity:300:count", timeout=1).verdict == "undecided"
 
 
@@ -174,7 +174,7 @@ def test_only_the_specifications_dont_cares_are_left_out(write):
     assert check("a | b", "spec.csv")
     assert check("a ^ b", "spec.csv")
     assert check("a & b", "spec.csv").counterexample == {"a": 0, "b": 1}
-    assert "not its own" in check("spec.csv", "a ^ b").reason
+    assert "gives no answer" in check("spec.csv", "a ^ b").reason
 
 
 def test_own_dont_cares_are_left_out_of_its_own_check():

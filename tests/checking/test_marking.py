@@ -47,7 +47,7 @@ def put(write):
 
 def test_depth(cli):
     assert check("xor", max_depth=2)
-    assert check("xor", max_depth=1).reason == "It has a depth of 2, and may have 1."
+    assert check("xor", max_depth=1).reason == "It has a depth of 2, but may have at most 1."
     assert ",invalid," in cli("check xor --max-depth 1 --format csv", status=None)
 
 
@@ -124,17 +124,31 @@ def test_the_marks_fit_a_terminal(cli, write):
     long = "a student with a very long name, " * 4 + ".json"
     files = [write(xor_file(), long), write("{", "broken.json"), "'p | q'", "'a & b & c'"]
     files[0] = repr(long)
-    text = cli(f"check {' '.join(files)} xnor --against 'a ^ b' --max-neurons 3", status=None)
+    text = cli(f"check {' '.join(files)} xnor --against 'a ^ b' --max-neurons 3 -v", status=None)
     assert max(map(len, text.splitlines())) <= 80
-    assert text.split()[:7] == ["file", "|", "verdict", "right", "neurons", "depth", "margin"]
+    assert " ".join(text.split()).startswith("file | verdict rows right neurons depth margin -")
     assert " ".join(text.split()).count("p | q | differs 75% 1 1 10 Wrong row: p=1 q=1") == 1
+
+
+def test_the_marks_end_with_their_totals(cli):
+    text = cli("check xor XOR xnor absent.json AND OR --against 'x1 ^ x2' -v", status=None)
+    assert text.endswith("\nIn all: 3 differ, 2 hold, 1 invalid.\n")
+    assert str(grade(["xor"], "xnor")).endswith("In all: 1 differs.")
+
+
+@pytest.mark.parametrize("name", ["c.json", "./c.json", "c.circ:main", "./c.circ:A", "no.circ:A"])
+def test_a_reason_does_not_repeat_the_name_of_its_file(write, name):
+    write("{"), write("<project>", "c.circ")
+    (verdict,) = grade([name], "xor")
+    assert (verdict.circuit, verdict.verdict) == (name, "invalid")
+    assert not verdict.reason.startswith(("c.", "./", "no."))
 
 
 @pytest.mark.parametrize("scale", [1, 0.25, 0.2, 0.15, 0.11, 0.1])
 def test_check_and_explain_mean_one_thing_by_a_gate(cli, scale):
-    text = cli(f"check xnor --scale {scale}", status=None)
+    text = cli(f"check xnor --scale {scale} --verbose", status=None)
     gates = all(reading.gate for reading in explain("xnor", scale=scale).neurons.values())
-    assert ("every neuron acts as a gate" in text) == gates
+    assert ("sharp enough to be a gate" in text) == gates
 
 
 def test_a_submission_reads_only_a_folder_that_is_its_own(put):

@@ -262,7 +262,7 @@ def test_a_memory_that_fades_is_caught_however_late(write):
 def test_a_random_run_is_not_said_to_be_shortest(write, monkeypatch):
     only(monkeypatch, "_try")
     verdict = check(remembers(write, 0.9), "spec.json")
-    assert verdict.shortest is False and "a shorter one may be wrong" in repr(verdict)
+    assert verdict.shortest is False and "shorter sequence may" in " ".join(repr(verdict).split())
     assert_replays(verdict, load("c.json"))
 
 
@@ -296,7 +296,7 @@ def test_boxes_never_prove_what_a_run_refutes(write, monkeypatch):
 def test_own_weights_reach_outputs_through_registers(write):
     gates = {"d": own(-1, x=2), "y": "~p"}
     verdict = check(write(machine({"q": "d", "p": "q"}, gates, ["y"])))
-    assert verdict and "Own weights" in verdict.reason
+    assert verdict and "its own weights" in verdict.reason
     assert grade(["c.json"])[0].verdict == "undecided"
 
 
@@ -318,7 +318,7 @@ def counts_to(write, bits, last, name):
 def test_a_late_difference_without_inputs(write, cli):
     counts_to(write, 10, 700, "a.json"), counts_to(write, 10, 900, "b.json")
     text = cli("check a.json --against b.json", 1)
-    assert "Inputs:   --ticks 701\n" in text and f"y=…{'0' * 63}1\n" in text
+    assert "the last of the 701 is wrong" in text and f"y=…{'0' * 63}1\n" in text
 
 
 def test_too_late_a_difference_is_undecided_with_its_depth(write):

@@ -41,6 +41,43 @@ def test_show_and_list(cli):
     assert all(load(entry["name"]).outputs for entry in listed["gates"] + listed["circuits"])
 
 
+@pytest.mark.parametrize(
+    ("command", "detail"),
+    [
+        ("check xnor", "Margin:    9.998, at neuron h"),
+        ("check xor xnor", "9.998"),
+        ("explain xnor", "0.000045"),
+        ("explain xor --activation relu --scale 2", "Where is each ReLU active?"),
+        ("explain toggle", "What does each neuron"),
+        ("show adder:8", "\nmaj8 "),
+    ],
+)
+def test_details_wait_for_verbose(cli, command, detail):
+    brief, full = cli(command, status=None), cli(f"{command} --verbose", status=None)
+    assert detail in full and detail not in brief
+    assert brief.endswith("\nAdd --verbose for the details.\n") and "--verbose" not in full
+    as_json = f"{command} --format json"
+    assert cli(as_json, status=None) == cli(f"{as_json} --verbose", status=None)
+
+
+def test_verbose_is_offered_only_if_it_has_more_to_say(cli):
+    for command in "show xnor", "check xor --max-neurons 2":
+        assert cli(command, status=None) == cli(f"{command} --verbose", status=None)
+
+
+@pytest.mark.parametrize(
+    ("command", "caveat"),
+    [
+        ("check xor --against 'a ^ b'", "Matched by position"),
+        ("check 'a | a' --against 'a | a & b'", "Inputs left out: b"),
+        ("explain adder:32", "On other rows, some may not"),
+        ("explain toggle --against xor", "The score is"),
+    ],
+)
+def test_what_qualifies_an_answer_is_never_held_back(cli, command, caveat):
+    assert caveat in " ".join(cli(command).split())
+
+
 def test_retrain_reports_and_saves(cli):
     report = cli("retrain xnor --save learned.json")
     assert all(text in report for text in ("5,000 epochs.", "hand-set", "-30 + 20 x1 + 20 x2"))

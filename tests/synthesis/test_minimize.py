@@ -338,6 +338,19 @@ def test_bad_options_are_refused(cli, options, message):
     assert message in cli(f"minimize xor {options}", 2)
 
 
+@pytest.mark.parametrize("name", ["softmax", "lineer"])
+def test_linear_is_never_suggested(cli, name):
+    assert cli(f"minimize xor --to {name}", 2).endswith("from sigmoid, step, tanh, relu\n")
+
+
+def test_the_report_claims_no_more_than_was_shown(cli):
+    assert "\nNo network of gates can do that with fewer neurons." in cli("minimize xor")
+    text = cli("minimize parity:8 --depth 2")  # four neurons will do, at a greater depth
+    assert "With --depth 2, no network of gates can do that with fewer than 4 neurons." in text
+    assert "fewer than 5 may exist" in text and "add -o FILE" in text
+    assert "-o FILE" not in cli("minimize xor -o xor.json")
+
+
 def test_a_circuit_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "MINIMIZED_WIRES", 50)
     with pytest.raises(CircuitError, match="the limit is 50"):
