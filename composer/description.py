@@ -93,11 +93,12 @@ def describe(circuit: Circuit, theta: bool = False, verbose: bool = False) -> st
         f"Gates:   {listing(f'{count:,} {kind}' for kind, count in kinds.most_common()) or 'none'}",
     ]
     if circuit.registers:
-        states = (
+        states = [
             f"register {name} starts at {init}, and after each tick holds {circuit.drivers[output]}"
-            for name, (output, init) in circuit.registers.items()
-        )
-        lines.insert(3, "State:   " + listing(states, _MOST_REGISTERS, "\n" + " " * 9))
+            for name, (output, init) in islice(circuit.registers.items(), _MOST_REGISTERS)
+        ]
+        states += filter(None, [rest(len(circuit.registers) - len(states), "register")])
+        lines.insert(3, "State:   " + "\n         ".join(states))
     if (clock := circuit.clock) != Clock():
         facts = clock.wire, clock.edge and f"{clock.edge} edge", clock.fault
         lines.append(f"Clock:   {', '.join(filter(None, facts))}")

@@ -36,6 +36,7 @@ def test_show_and_list(cli):
     assert re.search(r"a2 +\| +10 +-20 +-20", cli("show xnor --theta"))
     assert "carry (identity)" in cli("show half_adder --theta")
     assert "3 neurons, 6 wires, depth 2" in cli("show xnor")
+    assert "holds buf5\n         ... and 4 more registers" in cli("show shift_register:12")
     assert re.search(r"AND +\| -30 \+ 20 x1 \+ 20 x2", cli("list"))
     listed = json.loads(cli("list --format json"))
     assert all(load(entry["name"]).outputs for entry in listed["gates"] + listed["circuits"])
