@@ -15,7 +15,7 @@ from ..base.files import FilePath, files_used, note_use
 from ..composer import AmbiguousExpression, Circuit
 from ..composer.expressions.tokens import FACTOR
 from ..formats import load
-from ..formats.registry import FOR_ARGMAX, Reading
+from ..formats.registry import FOR_ARGMAX, Reading, file_and_choice
 from ..formats.resolve import is_expression, is_table_file, takes_columns
 from ..gates.activations import all_named
 from ..simulator import Network
@@ -202,4 +202,6 @@ class Checker(Judge):
 
 
 def _invalid(name: str, error: CircuitError) -> Verdict:
-    return Verdict(name, "invalid", str(error).removeprefix(f"{name}: ")[:1000])
+    file = file_and_choice(name)[0]
+    names = "|".join(map(re.escape, (name, file, str(Path(file)))))  # as the error may spell it
+    return Verdict(name, "invalid", re.sub(f"^(?:{names}): ", "", str(error))[:1000])

@@ -23,7 +23,7 @@ from .paired import Lineup, Matched
 from .rules import Rules
 from .search import Finding, Progress, Search, bounds_suffice
 from .survey import sharpened
-from .verdict import Facts
+from .verdict import OWN_LOGIC, TIE, Facts, no_answer, no_logic
 
 _SECOND_LOOK = 2.0  # seconds for other pairings of a clocked circuit's ports, and for a hint
 
@@ -114,11 +114,11 @@ class Judge(Rules):
             inputs = given.outer_inputs
             expected = Matched.in_time(logic if judged.any() else network)
             found = clocked.Search(clocked.Pair(network, expected, len(inputs), judged))
-            facts = clocked.facts_of(found.run(self.timeout, progress), inputs, "its logic", margin)
+            facts = clocked.facts_of(found.run(self.timeout, progress), inputs, OWN_LOGIC, margin)
         else:
             search = Search(network, Matched.in_order(logic), judged, self.timeout, margin)
             finding = Finding("bounds") if settled else search.run(progress)
-            facts = _facts(search, finding, "its logic")
+            facts = _facts(search, finding, OWN_LOGIC)
         own = [not role.library for role in body.roles] if tabled else []
         if facts["verdict"] == "holds" and _fed_by(network, own).any():
             reason = f"It has its own weights, so nothing was compared; give {option('against')}."
@@ -170,8 +170,7 @@ def _facts(search: Search, finding: Finding, goal: str) -> Facts:
         if replayed := _replayed(search, finding.row):
             reason = f"The network does not compute {goal}."
             if None in replayed["outputs"].values():
-                theirs = f"the don't-cares under {option('against')}"
-                reason = f"It gives no answer on a row. Only {theirs} are left out, not its own."
+                reason = no_answer("row")
             share = finding.share if search.judged.all() else None
             return facts | replayed | {"verdict": "differs", "reason": reason, "share": share}
         tie = finding.row
@@ -179,8 +178,8 @@ def _facts(search: Search, finding: Finding, goal: str) -> Facts:
         return too_small(facts, min_margin)
     if tie is not None:
         reason = (
-            "An output's z is within rounding of its threshold on a row. If that is meant to "
-            'fire, as a perceptron does, add "activation": "step".'
+            f"On some row, {TIE}. If a tie should give 1, as in a perceptron, "
+            'add "activation": "step" to the file.'
         )
         if isinstance(search.network, Strongest):
             reason = "Its two largest outputs are within rounding of each other on a row."
@@ -191,13 +190,9 @@ def _facts(search: Search, finding: Finding, goal: str) -> Facts:
         reason = f"It is right, but its rows are too many to show a margin of {min_margin:g}."
         return facts | {"verdict": "undecided", "reason": reason, "share": 1.0}
     rows = f"all 2^{len(inputs)} rows" if len(inputs) > 20 else f"all {2 ** len(inputs):,} rows"
-    rows = "every row that counts" if search.care else rows if inputs else "its one row"
+    rows = "every row but the don't-cares" if search.care else rows if inputs else "its one row"
     if not search.judged.all():
-        reason = (
-            f"No output is left to rounding on {rows}. Own weights intend no logic, so give "
-            f"{option('against')} to see whether they are right."
-        )
-        return facts | {"verdict": "holds", "reason": reason}
+        return facts | {"verdict": "holds", "reason": no_logic(rows)}
     reason = f"The network computes {goal} on {rows}."
     return facts | {"verdict": "holds", "reason": reason, "share": 1.0}
 

@@ -19,5 +19,5 @@ def margin_at(network: Network, weakest: Any, margin: float) -> Facts:
 def too_small(facts: Facts, wanted: float) -> Facts:
     margin = facts["margin"]
     shown = f"{margin:.4g}" if float(f"{margin:.4g}") < wanted else margin
-    reason = f"Its margin is {shown}, at {facts['weakest']!r}, and must be {wanted:g}."
+    reason = f"Its margin is {shown}, at {facts['weakest']!r}, but must be at least {wanted:g}."
     return facts | {"verdict": "invalid", "reason": reason}

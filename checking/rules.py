@@ -50,9 +50,9 @@ class Rules:
     def broken_by(self, circuit: Circuit) -> Iterator[str]:
         """Say what is against the rules. The margin is known only after the check."""
         if self.max_neurons is not None and (count := circuit.neuron_count) > self.max_neurons:
-            yield f"It has {counted(count, 'neuron')}, and may have {self.max_neurons:,}."
+            yield f"It has {counted(count, 'neuron')}, but may have at most {self.max_neurons:,}."
         if self.max_depth is not None and (depth := circuit.depth) > self.max_depth:
-            yield f"It has a depth of {depth:,}, and may have {self.max_depth:,}."
+            yield f"It has a depth of {depth:,}, but may have at most {self.max_depth:,}."
         if not self.library:
             borrowed = [role.label or "weights" for role in circuit.body.roles if role.library]
             for name in borrowed + [n for n, path in BUNDLED.items() if path in circuit.files]:

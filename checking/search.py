@@ -118,8 +118,8 @@ class Search:
         elif self._width > 40 and isinstance(self.network, Strongest):
             advice = f"with {option('argmax')}, only trying every row can settle it"
         elif self._width > 40 and not proved:
-            larger = f"as at a larger {option('scale')}"
-            advice = f"only networks that bounds prove, {larger}, can be settled"
+            larger = f"a larger {option('scale')} may let the bounds prove it"
+            advice = f"the rest are too many to try, but {larger}"
         return Finding("sat" if proved else "rows", doubt=self._unsettled(advice))
 
     def _solve(self, seconds: float, progress: Progress) -> Bits | None:
@@ -145,7 +145,7 @@ class Search:
         return False
 
     def _unsettled(self, advice: str = "") -> str:
-        advice = advice or f"more {option('timeout')} may settle it"
+        advice = advice or f"a longer {option('timeout')} may settle it"
         return f"Nothing is wrong on {self._tried:,} of its 2^{self._width} rows; {advice}."
 
     def _seconds(self, rows: int) -> float:

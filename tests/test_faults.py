@@ -189,7 +189,7 @@ def test_a_huge_submission_is_left_for_later(write, limit):
     write(file({"y": gate("multiplier:700", *"a" * 1400)}, ["y.product"]), "huge.json")
     before = f"from thetagate.base import limits; limits.{limit} = 1"
     status, output, _ = finished("check", "xor", "huge.json", "--timeout", "1", before=before)
-    assert (status, output.split()[-3:]) == (3, ["check", "it", "alone."])
+    assert status == 3 and "check it alone. In all:" in " ".join(output.split())
     assert ("seconds" in output) == (limit == "BATCH_SECONDS")
 
 

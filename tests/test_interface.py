@@ -52,10 +52,11 @@ MEMBERS = {
         proved_for_all_time proof_for_all_time""",
     "table": "render(format) to_arrays __getitem__ __iter__ __array__ _repr_html_",
     "verdict": """circuit verdict reason method neurons depth digital margin weakest smallest_scale
-        counterexample outputs expected tie note share ticks shortest to_dict __bool__""",
-    "grades": "table _repr_html_",
+        counterexample outputs expected tie note share ticks shortest to_dict __bool__
+        text(verbose)""",
+    "grades": "table text(verbose) _repr_html_",
     "formulas": "equations minimal",
-    "explanation": "neurons matching to_dict _repr_html_",
+    "explanation": "neurons matching to_dict text(verbose) _repr_html_",
     "reading": "gate function error needed",
     "matching": "score chance",
     "comparison": """results learned chosen ranking examples held_out save_all(folder) to_dict
@@ -74,15 +75,15 @@ OPTIONS = {
     "list": "--format -o",
     "schema": "-o",
     "convert": SHARED,
-    "show": f"{SHARED} --format --theta --formula",
+    "show": f"{SHARED} --format --theta --formula --verbose",
     "table": f"{TABLES} --set --sample --seed",
     "run": f"{TABLES} --rows",
     "simulate": f"{TABLES} --rows --ticks --states",
     "minimize": f"{SHARED} --format --depth --fan-in --max-weight --to --timeout --effort",
-    "explain": f"{SHARED} --format --against --neuron --sample --seed",
+    "explain": f"{SHARED} --format --against --neuron --sample --seed --verbose",
     "plot": f"{SHARED} --kind --row --labels --collapse --axes --set --neuron --target",
     "check": f"""{SHARED} --format --against --map --match --timeout --max-neurons --max-depth
-        --min-margin --no-library --gates --allow --argmax""",
+        --min-margin --no-library --gates --allow --argmax --verbose""",
     "retrain": f"""{SHARED} --format --runs --seed --epochs --optimizer --rate --momentum --loss
         --init --init-scale --tolerance --dtype --wiring --hidden --target --sample --holdout
         --scheduler --save --save-all --report --batch --weight-decay --trace --ticks""",

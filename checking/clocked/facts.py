@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ...base.errors import counted, option
 from ...simulator import Network
 from ..margin import margin_at, too_small
-from ..verdict import Facts
+from ..verdict import OWN_LOGIC, TIE, Facts, no_answer, no_logic
 from .pair import Pair
 from .search import Search, random_ticks
 
@@ -23,7 +23,7 @@ def facts_of(search: Search, inputs: Sequence[str], goal: str, min_margin: float
             return facts | replayed
         tie = search.wrong
     if tie is not None:
-        reason = "An output's z is within rounding of its threshold on the last tick of a sequence."
+        reason = f"On the last tick of some sequence, {TIE}."
         return facts | {"verdict": "undecided", "reason": reason, "tie": _spelled(inputs, tie)}
     if not search.holds:
         return facts | {"verdict": "undecided", "reason": _doubt(search), "ticks": search.ticks}
@@ -40,16 +40,14 @@ def bounds_suffice(network: Network, margin: float) -> bool:
 
 
 def by_bounds(network: Network, judged: bool) -> Facts:
-    return firmness(network) | {"method": "bounds"} | _holding("its logic", judged)
+    return firmness(network) | {"method": "bounds"} | _holding(OWN_LOGIC, judged)
 
 
 def _holding(goal: str, judged: bool) -> Facts:
     if judged:
-        reason = f"The network computes {goal} on every sequence, for all time."
+        reason = f"The network computes {goal} on every sequence of inputs, however long."
         return {"verdict": "holds", "reason": reason, "share": 1.0}
-    fix = f"give {option('against')} to see whether they are right"
-    reason = f"No output is ever left to rounding. Own weights intend no logic, so {fix}."
-    return {"verdict": "holds", "reason": reason}
+    return {"verdict": "holds", "reason": no_logic("every sequence")}
 
 
 def firmness(network: Network) -> Facts:
@@ -63,9 +61,9 @@ def firmness(network: Network) -> Facts:
 
 
 def _doubt(search: Search) -> str:
-    advice = search.advice or f"more {option('timeout')} may settle it"
+    advice = search.advice or f"a longer {option('timeout')} may settle it"
     if search.gave_up and not search.advice:
-        unproved = "errors may build up on a longer one, since bounds do not prove both sides"
+        unproved = "on a longer one, small errors in the registers may build up"
         advice = "longer ones are too large to search" if search.pair.is_proved else unproved
     return f"Nothing is wrong on any sequence of {counted(search.ticks, 'tick')}; {advice}."
 
@@ -80,8 +78,7 @@ def _replayed(search: Search, sequence: NDArray, inputs: Sequence[str], goal: st
     names, ticks = pair.sides[0].network.outer_outputs, len(sequence)
     reason = f"The network does not compute {goal}."
     if seen.missing[-1].any():
-        theirs = f"the don't-cares under {option('against')}"
-        reason = f"It gives no answer on a tick. Only {theirs} are left out, not its own."
+        reason = no_answer("tick")
     return {
         "verdict": "differs",
         "reason": reason,

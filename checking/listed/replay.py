@@ -15,7 +15,7 @@ from ...simulator.simulation import Simulation
 from ..clocked.facts import firmness
 from ..search import Progress
 from ..survey import ties
-from ..verdict import Facts
+from ..verdict import TIE, Facts
 from .rows import Listed
 
 
@@ -42,7 +42,7 @@ def replayed(
     if wrong:
         return facts | {"share": 1 - len(wrong) / len(lines)}
     if tied:
-        reason = f"An output's z is within rounding of its threshold on line {lines[tied[0]]}."
+        reason = f"On line {lines[tied[0]]}, {TIE}."
         return facts | {"verdict": "undecided", "reason": reason}
     if facts.get("margin", np.inf if facts["digital"] else 0) < min_margin:
         reason = f"No listed row is wrong, but bounds do not show a margin of {min_margin:g}."

@@ -8,10 +8,10 @@ from numbers import Integral, Real
 import numpy as np
 
 from ...base import CircuitError, limits
-from ...base.errors import listing, notices, option
+from ...base.errors import listing, notices, option, suggest
 from ...composer import Circuit
 from ...composer.circuit import check_circuit
-from ...gates.activations import LINEAR, SIGMOID, Activation, Named, named
+from ...gates.activations import ACTIVATIONS, LINEAR, SIGMOID, Activation, Named
 from ...simulator import Network
 from .budget import Budget, OutOfTime
 from .building import as_circuit
@@ -43,8 +43,12 @@ def minimize(
     given = {"depth": depth, "fan_in": fan_in, "max_weight": max_weight}
     given = {key: value for key, value in given.items() if value is not None}
     _check(given, effort=effort, timeout=1 if timeout is None else timeout)
-    if (kind := named(to)).name == LINEAR.name:
-        raise CircuitError("linear neurons make no gates; choose sigmoid, step, tanh or relu")
+    makers = [name for name in ACTIVATIONS if name != LINEAR.name]
+    kind = to if isinstance(to, Activation) else ACTIVATIONS.get(str(to).strip().lower())
+    if kind is None:
+        raise CircuitError(f"there is no activation {to!r}; {suggest(str(to), makers)}")
+    if kind.name == LINEAR.name:
+        raise CircuitError(f"linear neurons make no gates; choose from {listing(makers)}")
     size = circuit.wire_count + len(circuit.inputs) + len(circuit.outputs)
     limits.check(size, limits.MINIMIZED_WIRES, "wires and ports", "minimize its parts")
     if not _holds_in_time(circuit):
@@ -72,12 +76,13 @@ def minimize(
             raise
         interrupted = True
 
+    asked = listing(option(key, value) for key, value in given.items())
     before, net = Size.of(circuit), search.best
     is_narrow = not max_weight and np.diff(circuit.wiring.starts).max(initial=0) <= bounds.fan_in
     may_stay = is_narrow and before.depth <= bounds.depth and kind.name == SIGMOID.name
     if may_stay and (not net or len(net.forms) > before.neurons):
         notices.info("No network of as few gates was found, so these neurons stay as they are.")
-        result = Minimized(circuit.copy(), before, before, search.floor, stopped)
+        result = Minimized(circuit.copy(), before, before, search.floor, stopped, limits=asked)
     elif net:
         found = as_circuit(net, circuit, kind)
         is_proved = Network(found).is_proved(neurons=True) and _holds_in_time(found)
@@ -90,11 +95,12 @@ def minimize(
                 f"these gates take {found.depth} layers as {kind.name}; allow {more}"
             )
         floor = search.outputs if depth and bounds.depth < depth else search.floor
-        result = Minimized(found, before, Size.of(found), floor, stopped, helpers)
+        result = Minimized(found, before, Size.of(found), floor, stopped, helpers, asked)
     else:
-        asked = listing(option(key, value) for key, value in given.items()) or "the limits"
         reason = "before time ran out" if stopped else "though there may be one"
-        raise CircuitError(f"no network within {asked} was found, {reason}; allow more")
+        raise CircuitError(
+            f"no network within {asked or 'the limits'} was found, {reason}; allow more"
+        )
     if interrupted:
         raise Interrupted(result)
     return result

@@ -61,7 +61,7 @@ def test_bits_keep_their_places(answer):
 
 
 def test_a_guess_at_the_inputs_never_fails_an_answer(cli):
-    assert "Ports:    Matched by position: x1 = a, x2 = b." in cli('check xor --against "a ^ b"')
+    assert "Note:      Matched by position: x1 = a, x2 = b." in cli('check xor --against "a ^ b"')
     assert check("p | q", "a & ~b").verdict == "differs"  # either way round
     assert check("x2 & ~x1", "a & ~b").verdict == "differs"
     wide = "a & b & c & d & e & f & ~g", "~p & q & r & s & t & u & v"
@@ -110,7 +110,7 @@ def test_a_missing_row_is_not_a_right_row(cli, write, last):
     for spec in "a | b", "a ^ b", "a | b | (c & ~c)":
         (verdict,) = grade(["t.csv"], spec)
         assert (verdict.verdict, verdict.outputs, verdict.share) == ("differs", {"y": None}, 0.75)
-    assert "Gives:    y=x" in cli("check t.csv --against 'a | b'", status=1)
+    assert "It gives:  y=x" in cli("check t.csv --against 'a | b'", status=1)
     assert check("t.csv", "t.csv").share == 1
 
 
@@ -153,7 +153,7 @@ def test_the_share_against_counting_by_hand(write, seed):
 
 def test_the_share_is_exact_or_unknown():
     assert check("AND:20", "OR:20").share == 2 / 2**20
-    assert "Right:    99.9% of" in str(check("AND:20", "x1 & ~x1"))
+    assert "right on 99.9% of" in str(check("AND:20", "x1 & ~x1"))
     assert check("AND:60", "OR:60").share is None
     outputs = Network(load("xnor").scaled(0.1)).truth_table().to_arrays()[1]
     assert check("xnor", scale=0.1).share == (outputs[:, 0] == [1, 0, 0, 1]).mean()
