@@ -28,6 +28,7 @@ from .options import (
     output_options,
     outputs_option,
     reading_from,
+    verbose_option,
 )
 from .printing import REPORTS, chosen_format, progress_bar, report
 
@@ -111,6 +112,7 @@ def _setting(name: str, kind: Any, text: str, by: dict[str, float] | str | None 
     "--report", "pictures", metavar="FILE", help="Draw the comparison: .html, .pdf, .svg or .png."
 )
 @output_options(*REPORTS)
+@verbose_option
 def retrain(
     circuit: str,
     inputs: str | None,
@@ -123,6 +125,7 @@ def retrain(
     pictures: str | None,
     format: str | None,
     output: str | None,
+    verbose: bool,
     **options: Any,
 ) -> None:
     """Train from random weights, and compare with the hand-set ones.
@@ -193,7 +196,7 @@ def retrain(
     if save:
         formats.save(comparison.learned, save)
         notices.info("Saved %s. %s.", save, comparison.chosen.typical.description)
-    report(comparison.__repr__, comparison.to_dict, format, output)
+    report(lambda: comparison.text(verbose), comparison.to_dict, format, output)
     if pictures:
         comparison.save_report(pictures)
     if stopped:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..base.files import FilePath, check_destination, writing
-from ..base.text.document import as_html, as_text
+from ..base.text.document import Part, Report
 from ..composer import Circuit
 from ..formats import save
 from .by_hand import Step
@@ -27,7 +27,7 @@ _MOST_DESCRIBED = 12  # neurons
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Comparison:
+class Comparison(Report):
     """A hand-set circuit, and what training made of the same table. Print it for a report."""
 
     circuit: Circuit
@@ -137,11 +137,8 @@ class Comparison:
     def to_dict(self) -> dict[str, Any]:
         return record(self)
 
-    def __repr__(self) -> str:
-        return as_text([*traced(self), *report(self)])
-
-    def _repr_html_(self) -> str:
-        return as_html([*traced(self), *report(self)])
+    def parts(self, verbose: bool) -> list[Part]:
+        return [*traced(self), *report(self, verbose)]
 
 
 class Interrupted(KeyboardInterrupt):

@@ -108,7 +108,7 @@ def save_report(comparison: Comparison, path: FilePath) -> None:
         address = f"data:image/svg+xml;base64,{b64encode(rendered(figure, 'svg')).decode()}"
         images.append(f'<img alt="{description}" src="{address}">')
     title = escape(printable(f"Retraining {comparison.circuit.name}"))
-    first, *parts = report(comparison)
+    first, *parts = report(comparison, verbose=True)
     words = {"title": title, "headline": escape(printable(str(first))), "text": as_html(parts)}
     text = document("report", images="\n".join(images), **words)
     with replacing(path) as stream:

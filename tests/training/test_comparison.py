@@ -99,11 +99,11 @@ def test_xnor_has_two_circuits(cli):
     census = retrain("xnor", wiring="same", runs=1000).results[0].census
     names = {one.name: one.hand_set for one in census.circuits if one.count > 200}
     assert names == {"OR(AND(x1, x2), NOR(x1, x2))": True, "NOR(AND(x1, ~x2), AND(~x1, x2))": False}
-    assert "AND(NAND(x1, x2), OR(x1, x2))  <- the hand-set gates" in cli("retrain xor")
+    assert "AND(NAND(x1, x2), OR(x1, x2))  <- the hand-set gates" in cli("retrain xor -v")
     wide = retrain("xnor", hidden=8)
     census = wide.results[0].census
     extra = census.rediscovered - sum(one.count for one in census.circuits if one.hand_set)
-    assert f"among others in {extra} runs" in str(wide)
+    assert f"among others in {extra} runs" in wide.text(verbose=True)
     assert retrain("AND", wiring="same").results[0].census is None
 
 
@@ -129,7 +129,9 @@ def test_the_report_says_what_the_typical_run_found():
         found = [one for one in census.circuits if run.number in one.runs]
         assert ('it is "not gates"' in text) == (run.number in census.not_gates)
         for one in found:
-            assert f"which is {one.name}: {'not ' * (not one.hand_set)}the hand-set" in text
+            theirs = f"{'not ' * (not one.hand_set)}the hand-set"
+            assert f"which is {theirs}" in text
+            assert f"which is {one.name}: {theirs}" in " ".join(comparison.text(True).split())
         kinds.add(found[0].hand_set if found else None)
     assert kinds == {True, False, None}
 
@@ -157,7 +159,8 @@ def test_diverged_runs_are_counted_apart():
     (result,) = comparison.results
     stuck, _, diverged = result.failures
     assert result.solved + sum(len(group.runs) for group in stuck) + len(diverged) == 100
-    assert "diverged: the weights grew" in str(comparison)
+    assert "diverged: the weights grew" in comparison.text(verbose=True)
+    assert "The weights grew without bound" in str(comparison)
 
 
 def test_held_out_rows_are_tested_and_never_trained_on():
@@ -173,7 +176,7 @@ def test_held_out_rows_are_tested_and_never_trained_on():
         circuit = result.run(number).circuit
         right = [(by_hand(circuit, row)["most"] > 0.5) == (sum(row) > 2) for row in held.rows]
         assert accuracy == np.mean(right)
-    assert "the 8 rows held out" in str(comparison)
+    assert "the 8 rows held out" in " ".join(str(comparison).split())
     scores = comparison.to_dict()["results"][0]["holdout"]
     assert scores["accuracy"] == pytest.approx(result.held_out_accuracy.mean())
 

@@ -170,9 +170,10 @@ def test_reports(adders, tmp_path):
     assert entry["census"] is None
     assert np.array_equal(np.round(entry["typical"]["outputs"]), record["targets"])
     assert record["results"][0]["failures"]["wrong"] == [24] * 48
-    line = next(x for x in repr(adders).split("stay right?")[1].splitlines() if "recurrent" in x)
+    lines = adders.text(verbose=True).split("share of all")[1].splitlines()
+    line = next(x for x in lines if "recurrent" in x)
     assert line.split("|")[1].split()[:2] == [str(result.solved), str(result.stayed_right)]
-    assert "16 sequences held out" in repr(adders)
+    assert "16 sequences held out" in " ".join(repr(adders).split())
     assert f"({result.stayed_right} stayed right)" in " ".join(repr(adders).split()[:30])
     adders.save_report(tmp_path / "r.svg")
     ax = adders.plot(Figure().add_subplot(), "census")

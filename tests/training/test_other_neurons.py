@@ -183,7 +183,7 @@ def test_real_targets_and_weight_decay_give_ridge_regression():
     ridge = np.linalg.solve(design.T @ design / 40 + np.diag([0.3, 0.3, 0]), design.T @ y / 40)
     assert comparison.chosen.best.weights == pytest.approx(ridge, abs=1e-4)
     assert comparison.chosen.accuracy[0] == (abs(design @ ridge - y) < 0.1).mean()
-    assert "each output within 0.1 of its target" in str(comparison)
+    assert "every output is within 0.1 of its target. Always" in " ".join(str(comparison).split())
 
 
 def test_targets_between_0_and_1_are_met():

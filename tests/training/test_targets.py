@@ -98,7 +98,7 @@ def test_a_network_learns_points_in_a_plane(cli, write):
     lines = [f"{u},{v},{int(u * v > 0)}" for u, v in points]
     write("\n".join(["u,v,same", *lines]), "signs.csv")
     command = "retrain xor --target signs.csv --hidden 0 --hidden 8 --runs 8 --epochs 500"
-    assert "How many rows come out right" in cli(command)
+    assert "mean accuracy" in cli(command)
     line, bent = json.loads(cli(command + " --holdout 0.25 --format json"))["results"]
     assert (line["solved"], bent["solved"] > 4, bent["census"]) == (0, True, None)
     assert line["holdout"]["accuracy"] < 0.75 < bent["holdout"]["accuracy"]

@@ -70,7 +70,8 @@ def test_the_doorkeeper(cli, write, epochs, loss, outputs):
     (result,) = json.loads(cli(command + " --format json"))["results"]
     assert (f"{result['best']['loss']:.6g}", result["best"]["epochs"]) == (loss, epochs)
     assert np.ravel(result["best"]["outputs"]) == pytest.approx(outputs, abs=5e-7)
-    assert all(text in cli(command) for text in (loss, *(f"{value:.6f}" for value in outputs)))
+    report = cli(command + " --verbose")
+    assert all(text in report for text in (loss, *(f"{value:.6f}" for value in outputs)))
 
 
 @settings(max_examples=30)
@@ -223,7 +224,7 @@ def test_a_large_circuit_trains_on_a_sample():
         retrain(load("adder:16"))
     comparison = retrain(load("adder:16"), sample=5, runs=2, hidden=[32])
     assert (len(comparison.examples.rows), comparison.results[0].solved) == (5, 2)
-    assert "more outputs" in str(comparison)
+    assert "more outputs" in comparison.text(verbose=True)
 
 
 @pytest.mark.parametrize(

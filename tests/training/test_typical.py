@@ -29,7 +29,7 @@ def page_words(path):
 
 
 def test_xnor_shows_and_saves_the_textbooks_circuit(cli):
-    text = cli("retrain xnor --save l.json --report r.html")
+    text = cli("retrain xnor --save l.json --report r.html --verbose")
     record = json.loads(cli("retrain xnor --format json"))
     result, saved = record["results"][record["chosen"]], load("l.json")
     typical, commonest = result["typical"], result["census"]["circuits"][0]
@@ -168,9 +168,11 @@ def test_data_that_nothing_fits_gets_an_accuracy_and_no_hand_set_half(cli, data,
     np.savetxt("d.csv", data, "%.17g", ",", header="x1,x2,h", comments="")
     options = "--runs 3 --epochs 200 --save l.json --save-all all --report r.html"
     text = cli(f"retrain xor --target d.csv {options} {more}")
+    full = cli(f"retrain xor --target d.csv --runs 3 --epochs 200 {more} --verbose")
+    text, full = (" ".join(words.split()) for words in (text, full))
     page, pictures = page_words("r.html")
     saved = [path.read_text() for path in [Path("l.json"), *Path("all").iterdir()]]
-    for words in text, page.split("<body>")[1], *saved, *map(" ".join, pictures):
+    for words in text, full, page.split("<body>")[1], *saved, *map(" ".join, pictures):
         assert not re.search("solved|hand-set", words, re.I)
     assert "Accuracy" in pictures[-1]
     if not more:

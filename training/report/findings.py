@@ -37,9 +37,9 @@ def found(comparison: "Comparison") -> list[Part]:
         return []
     return [
         "What did the solved runs find? Here they are by the gates that their hidden neurons "
-        "round to, whatever their order or sign. In a clean run, every neuron stays within "
+        "round to, whatever their order or sign. In a sharp run, every neuron stays within "
         f"{CLEAN:g} of {clean_bits(comparison.results[0])}.",
-        grid([["network"], [">runs", ">clean"], ["circuit"]], lines),
+        grid([["network"], [">runs", ">sharp"], ["circuit"]], lines),
     ]
 
 
@@ -106,27 +106,34 @@ def _guessing(comparison: "Comparison") -> float:
     return float((misses < (comparison.settings.tolerance or NEAR)).all(axis=1).mean())
 
 
-def accuracies(comparison: "Comparison") -> list[Part]:
-    """Say how many rows come out right, where solving is not the whole story."""
+def right_rows(comparison: "Comparison") -> str:
+    """Say what accuracy is, and what guessing would get, where solving is not the whole story."""
     trained, held = comparison.examples, comparison.held_out
     if held is None and trained.are_bits and comparison.chosen.solved:
-        return []
-    guessing, near = percent(_guessing(comparison)), comparison.settings.tolerance or NEAR
-    rounded, rounds, answer = "rounded to 0 or 1", "rounds to", "commonest answer"
+        return ""
+    rounds, answer = "rounds to", "commonest answer"
     if not trained.has_bit_targets:
-        rounded, rounds = f"within {near:g} of its target", f"is within {near:g} of"
-        answer = "median target"
-    lines: list[_Line] = []
-    row = "tick" if trained.ticks else "row"
+        rounds, answer = f"is within {comparison.settings.tolerance or NEAR:g} of", "median target"
+    rows, guessing = "ticks" if trained.ticks else "rows", percent(_guessing(comparison))
+    text = f"Accuracy is the share of the {rows} on which every output {rounds} its target. "
     if held is None:
+        return f"{text}Always giving the {answer} would get {guessing}."
+    return (
+        f"{text}Training never saw the {counted(len(held.rows), held.unit)} held out. "
+        f"There, always giving the {answer} from training would get {guessing}."
+    )
+
+
+def accuracies(comparison: "Comparison") -> list[Part]:
+    if not (text := right_rows(comparison)):
+        return []
+    lines: list[_Line] = []
+    if comparison.held_out is None:
         for result in comparison.results:
             shares = map(percent, (result.accuracy.mean(), result.accuracy[result.best.number]))
             lines.append((result.title, result.template.neuron_count, result.runs, *shares))
-        return [
-            f"How many {row}s come out right, with each output {rounded}? That is a "
-            f"run's accuracy. Always giving the {answer} gets {guessing}.",
-            grid([["network"], [">neurons", ">runs"], [">average run", ">best run"]], lines),
-        ]
+        groups = [">neurons", ">runs"], [">average run", ">best run"]
+        return [text, grid([["network"], *groups], lines)]
     some_solved = bool(comparison.chosen.solved)
     for result in comparison.results:
         score = holdout_scores(result) or {}
@@ -134,10 +141,5 @@ def accuracies(comparison: "Comparison") -> list[Part]:
         solved = percent(score["solved_accuracy"]) if result.solved else "-"
         lines.append((result.title, *shares, *[solved] * some_solved, score["perfect"]))
     headings = [">held out", *[">solved runs only"] * some_solved, ">runs with all right"]
-    return [
-        f"Does it carry over to the {counted(len(held.rows), held.unit)} held out? "
-        f"A {row} is right if every output {rounds} its target. "
-        f"Always giving the {answer} in training gets {guessing} of them right, and the average "
-        "run gets:",
-        grid([["network"], [">trained on"], headings], lines),
-    ]
+    table = grid([["network"], [">trained on"], headings], lines)
+    return [f"{text} The average run gets:", table]

@@ -19,23 +19,28 @@ def unrolling(comparison: "Comparison") -> str:
     )
 
 
-def lasting(comparison: "Comparison") -> list[Part]:
-    """Say how many runs are right for longer than they were trained."""
-    results, fresh = comparison.results, comparison.fresh
-    if fresh is None or not (comparison.chosen.solved or comparison.settings.tolerance == 0):
-        return []
-    which = "solved runs" if comparison.settings.tolerance else "runs"
-    lines = [(r.title, r.solved, r.stayed_right, percent(r.stayed_right / r.runs)) for r in results]
-    verdict = "That is a test and no proof: check can compare a saved run for all time."
+def meaning(comparison: "Comparison") -> str:
+    """Say what it is to stay right, if any runs were tried on the longer sequences."""
+    fresh, tolerance = comparison.fresh, comparison.settings.tolerance
+    if fresh is None or not (comparison.chosen.solved or tolerance == 0):
+        return ""
+    verdict = "That is a test and not a proof. The check command can look for a proof."
     if not comparison.chosen.stayed_right:
         verdict = f"None does. More {option('ticks')} or a lower {option('tolerance')} may help."
-    return [
-        f"Do the {which} stay right? These round to the target on every tick of "
-        f"{counted(len(fresh.rows), 'fresh sequence')} of {fresh.ticks:,} ticks, which is "
-        f"{LONGER} times as long as in training.",
-        grid([["network"], [">solved", ">stay right", ">share of all"]], lines),
-        verdict,
-    ]
+    return (
+        f"A {'solved ' * (tolerance > 0)}run stays right if its outputs round to their targets all "
+        f"through {counted(len(fresh.rows), 'fresh sequence')} of {fresh.ticks:,} ticks, which is "
+        f"{LONGER} times as long as in training. {verdict}"
+    )
+
+
+def lasting(comparison: "Comparison") -> list[Part]:
+    """Say how many runs are right for longer than they were trained."""
+    if not (text := meaning(comparison)):
+        return []
+    results = comparison.results
+    lines = [(r.title, r.solved, r.stayed_right, percent(r.stayed_right / r.runs)) for r in results]
+    return [text, grid([["network"], [">solved", ">stay right", ">share of all"]], lines)]
 
 
 def advice(comparison: "Comparison") -> str:

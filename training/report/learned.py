@@ -1,5 +1,6 @@
 """The part of the report that shows one run, beside the hand-set network if there is one."""
 
+from collections.abc import Container
 from itertools import chain, islice, zip_longest
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 _MOST_ROWS, _MOST_INPUTS, _MOST_OUTPUTS, _MOST_NEURONS = 16, 12, 8, 24
 _WIDEST_NAME, _WIDEST_GATE = 72, 32
+_BRIEF_NEURONS, _BRIEF_WIDTH = 12, 100  # the most that a brief report's table of weights may have
 LOSS_NAMES = {
     "bce": "cross-entropy",
     "mse": "half the squared error",
@@ -31,18 +33,41 @@ LOSS_NAMES = {
 }
 
 
-def learned_run(comparison: "Comparison") -> list[Part]:
+def run_in_brief(comparison: "Comparison") -> list[Part]:
+    """Say how the run did, and give as much of its table of weights as fits a screen."""
+    result, run = comparison.chosen, comparison.chosen.typical
+    which = "a typical solved run" if run.solved else "the run with the lowest loss"
+    which = "the steadiest run" if run.stays_right else which
+    which = "the run" if result.runs == 1 else which
+    verb = "had" if run.outcome.startswith("accuracy") else "was"
+    outcome = f"{verb} {run.outcome}, with a loss of {run.loss:.3g}"
+    if run.solved:
+        outcome = f"took {counted(run.epochs, 'epoch')}"
+    text = f"With {result.title}, {which} {outcome}. {_kind(result, verbose=False)}".rstrip()
+    if max(one.neuron_count for one in _shown(comparison)) <= _BRIEF_NEURONS:
+        for dropped in (), ["hand-set z"], ["hand-set z", "learned z"]:
+            table = _weights(comparison, dropped)
+            is_learned = table.columns[-1].name.startswith("learned")
+            if is_learned and max(map(len, str(table).splitlines())) <= _BRIEF_WIDTH:
+                return [text, table, _key(comparison), _registers(comparison)]
+    return [text]
+
+
+def run_in_full(comparison: "Comparison") -> list[Part]:
     run, compared = comparison.chosen.typical, comparison.has_hand_set
     which = "A typical solved run" if run.solved else "The run with the lowest loss"
     which = "The run that strays least on the fresh sequences" if run.stays_right else which
+    unseen = max(one.neuron_count for one in _shown(comparison)) - _MOST_NEURONS
     hand_set = f"hand-set {comparison.hand_set_loss:.6g}, learned " * compared
     return [
         f"{which}{', beside the hand-set network' * compared}:",
         run.description,
-        _kind(comparison.chosen),
+        _kind(comparison.chosen, verbose=True),
         *_outputs(comparison),
         f"Loss ({LOSS_NAMES[comparison.settings.loss]}; 0 is perfect): {hand_set}{run.loss:.6g}",
-        *_weights(comparison),
+        _key(comparison),
+        _weights(comparison),
+        rest(max(unseen, 0), "neuron"),
         _registers(comparison),
     ]
 
@@ -75,20 +100,21 @@ def unclean(result: Result) -> str:
     return "values between 0 and 1" if is_plain else "values that are not bits"
 
 
-def _kind(result: Result) -> str:
+def _kind(result: Result, verbose: bool) -> str:
     """Say where the typical run stands in the census."""
     if not result.solved or result.census is None:
         return ""
     if not result.census.circuits:
         return f'Like every solved run, it is "not gates": it relies on {unclean(result)}.'
     found = result.census.circuits[0]
-    theirs = f": {'not ' * (not found.hand_set)}the hand-set gates" if result.hand_set else ""
-    text = (
-        f"It found the commonest circuit ({found.count:,} of "
-        f"{counted(result.solved, 'solved run')}), which is {short_name(found)}{theirs}."
-    )
+    text = "It found a digital circuit"
+    if found.count > 1:
+        text = f"It found the commonest circuit ({found.count:,} of {result.solved:,} solved runs)"
+    names = [short_name(found)] * verbose
+    names += [f"{'not ' * (not found.hand_set)}the hand-set one"] * bool(result.hand_set)
+    text += f", which is {': '.join(names)}." if names else "."
     if (others := len(result.census.not_gates)) > found.count:
-        text += f' More of them, {others:,}, are "not gates".'
+        text += f' But {others:,} solved runs are "not gates": they rely on {unclean(result)}.'
     return text
 
 
@@ -166,10 +192,24 @@ def _lines(
     return lines
 
 
-def _weights(comparison: "Comparison") -> list[Part]:
+def _shown(comparison: "Comparison") -> list[Circuit]:
+    return [*[comparison.circuit] * comparison.has_hand_set, comparison.chosen.template]
+
+
+def _key(comparison: "Comparison") -> str:
+    """Say how to read the table of weights."""
+    result, text = comparison.chosen, f"Each neuron {activations(*_shown(comparison))}."
+    if result.typical.weights != result.run(result.typical.number).weights:
+        text += (
+            " The learned hidden neurons are reordered or negated to line up with the hand-set "
+            "ones, which changes no output."
+        )
+    return text
+
+
+def _weights(comparison: "Comparison", dropped: Container[str] = ()) -> Table:
     result, circuit = comparison.chosen, comparison.circuit
-    shown = [*[circuit] * comparison.has_hand_set, result.template]
-    is_mixed = len({kind for one in shown for kind in one.wiring.activations}) > 1
+    is_mixed = len({kind for one in _shown(comparison) for kind in one.wiring.activations}) > 1
     learned = _lines(result.typical.trained, is_mixed, result.typical.gates)
     hand = _lines(circuit, is_mixed) if comparison.has_hand_set else {}
     groups = ["neuron"], ["hand-set gate", "hand-set z"], ["neuron"], ["learned gate", "learned z"]
@@ -186,12 +226,5 @@ def _weights(comparison: "Comparison") -> list[Part]:
         rows = [(*ours, *theirs) for ours, theirs in chain(*pairs)]
     columns = [Column(name, str(k)) for k, names in enumerate(groups) for name in names]
     filled = [k for k in range(len(columns)) if any(row[k] for row in rows)]
-    table = Table.of([columns[k] for k in filled], [[row[k] for k in filled] for row in rows])
-    title = f"Weights: each neuron {activations(*shown)}."
-    if result.typical.weights != result.run(result.typical.number).weights:
-        title += (
-            " The learned hidden neurons are reordered or negated to line up with the hand-set "
-            "ones, which changes no output."
-        )
-    unseen = circuit.neuron_count - len(hand) if hand else 0
-    return [title, table, rest(max(unseen, result.template.neuron_count - len(learned)), "neuron")]
+    kept = [k for k in filled if columns[k].name not in dropped]
+    return Table.of([columns[k] for k in kept], [[row[k] for k in kept] for row in rows])

@@ -12,7 +12,8 @@ from ...synthesis.threshold import one_neuron
 from ..result import Result
 from . import in_time
 from .findings import accuracies, found, stuck
-from .learned import learned_run
+from .learned import run_in_brief, run_in_full
+from .summary import summary
 
 if TYPE_CHECKING:
     from ..comparison import Comparison
@@ -20,28 +21,25 @@ if TYPE_CHECKING:
 _LARGE_INPUT = 10  # from here, first weights saturate most neurons
 
 
-def report(comparison: "Comparison") -> list[Part]:
-    opening = [headline(comparison), _introduction(comparison), _interruption(comparison)]
+def report(comparison: "Comparison", verbose: bool) -> list[Part]:
+    parts = [headline(comparison), _interruption(comparison), _introduction(comparison, verbose)]
+    verdict = _verdict(comparison, verbose)
+    if not verbose:
+        more = f"{_verbose()} shows the losses, the outputs and more about the runs."
+        return [*parts, *summary(comparison), verdict, *run_in_brief(comparison), more]
     if comparison.fresh:
-        findings = [*in_time.lasting(comparison), *accuracies(comparison)]
-        return [
-            *opening,
-            _scores(comparison),
-            _verdict(comparison),
-            *findings,
-            *learned_run(comparison),
-        ]
-    if comparison.by_accuracy:
-        return [*opening, *accuracies(comparison), _verdict(comparison), *learned_run(comparison)]
-    return [
-        *opening,
-        _scores(comparison),
-        _verdict(comparison),
-        *accuracies(comparison),
-        *found(comparison),
-        *stuck(comparison),
-        *learned_run(comparison),
-    ]
+        parts += [*_scores(comparison), verdict, *in_time.lasting(comparison)]
+        parts += accuracies(comparison)
+    elif comparison.by_accuracy:
+        parts += [*accuracies(comparison), verdict]
+    else:
+        parts += [*_scores(comparison), verdict, *accuracies(comparison)]
+        parts += [*found(comparison), *stuck(comparison)]
+    return [*parts, *run_in_full(comparison)]
+
+
+def _verbose() -> str:
+    return option("verbose").replace("`verbose`", "`text(verbose=True)`")
 
 
 def headline(comparison: "Comparison") -> str:
@@ -74,7 +72,7 @@ def headline(comparison: "Comparison") -> str:
     return f"Training did best with {best.title}, which {feat}, {verb} {rival.title}."
 
 
-def _introduction(comparison: "Comparison") -> str:
+def _introduction(comparison: "Comparison", verbose: bool) -> str:
     settings, rows = comparison.settings, len(comparison.examples.rows)
     held = 0 if comparison.held_out is None else len(comparison.held_out.rows)
     is_table = comparison.examples.are_bits and not comparison.fresh
@@ -86,10 +84,10 @@ def _introduction(comparison: "Comparison") -> str:
     goal = "stops" if comparison.by_accuracy else f"has solved {_task(comparison)}"
     rule = "the perceptron rule" if settings.optimizer == "perceptron" else settings.optimizer
     when = {None: "", 1: " after each"}.get(settings.batch, f" after every {settings.batch}")
+    method = f"In each epoch it sees every {unit}, and {rule} adjusts the weights{when}. "
     return (
         f"Each run starts from {settings.start}, and learns {table} of {comparison.target}{note}. "
-        f"{in_time.unrolling(comparison)}In each epoch it sees every {unit}, "
-        f"and {rule} adjusts the weights{when}. "
+        f"{in_time.unrolling(comparison)}{method * verbose}"
         f"A run {goal} once every output is within {settings.tolerance:g} of its target. "
         f"It gives up after {counted(settings.epochs, 'epoch')}."
     )
@@ -105,7 +103,7 @@ def _interruption(comparison: "Comparison") -> str:
     return text if comparison.interrupted else ""
 
 
-def _scores(comparison: "Comparison") -> Part:
+def _scores(comparison: "Comparison") -> list[Part]:
     counts = [">neurons", ">runs", ">solved", ">share", ">95% interval"]
     rows = [
         (
@@ -120,25 +118,27 @@ def _scores(comparison: "Comparison") -> Part:
         )
         for result in comparison.results
     ]
-    return grid([["network"], counts, [">epochs", ">best loss"]], rows)
+    key = "Epochs are those of the solved runs: the median, and the range of the middle half."
+    table = grid([["network"], counts, [">epochs", ">best loss"]], rows)
+    return [table, key if comparison.chosen.solved else ""]
 
 
-def _verdict(comparison: "Comparison") -> str:
+def _verdict(comparison: "Comparison", verbose: bool) -> str:
     first, last = comparison.results[0], comparison.results[-1]
     if not comparison.chosen.solved:
         if comparison.settings.tolerance == 0:
             return "With a tolerance of 0, every run trains to the end and none counts as solved."
         miss = "fits every label" if comparison.by_accuracy else f"solved {_task(comparison)}"
         return f"No run {miss}. {_advice(comparison)}"
-    text = "Epochs are those of the solved runs: the median, and the range of the middle half."
     own_table = comparison.hand_set_loss < 0.1 and first.architecture == "same"
     wider = last.template.neuron_count > first.template.neuron_count
-    if own_table and wider and not comparison.swept and last.interval[0] > first.interval[1]:
-        text += (
-            " The circuit's own wiring can hold the answer, but training does not always find "
+    is_better = last.interval[0] > first.interval[1]
+    if verbose and own_table and wider and is_better and not comparison.swept:
+        return (
+            "The circuit's own wiring can hold the answer, but training does not always find "
             "it. With neurons to spare, fewer runs get stuck."
         )
-    return text
+    return ""
 
 
 def _advice(comparison: "Comparison") -> str:

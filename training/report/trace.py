@@ -83,7 +83,7 @@ def _rows(circuit: Circuit, step: Step) -> list[Part]:
         ]
         place = "Sequence {}, tick {}".format(*at) if len(at) == 2 else "Row"
         parts.append(f"{place}: {listing(inputs, len(inputs))}")
-        parts.append(grid([["neuron"], [">z", ">activation", ">target"], [">δ"]], lines))
+        parts.append(grid([["neuron"], [">z", ">value", ">target"], [">δ"]], lines))
     return parts
 
 
