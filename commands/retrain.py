@@ -30,7 +30,7 @@ from .options import (
     reading_from,
     verbose_option,
 )
-from .printing import REPORTS, chosen_format, progress_bar, report
+from .printing import REPORTS, chosen_format, in_words, progress_bar, report
 
 
 def _setting(name: str, kind: Any, text: str, by: dict[str, float] | str | None = None) -> Any:
@@ -196,7 +196,7 @@ def retrain(
     if save:
         formats.save(comparison.learned, save)
         notices.info("Saved %s. %s.", save, comparison.chosen.typical.description)
-    report(lambda: comparison.text(verbose), comparison.to_dict, format, output)
+    report(lambda: in_words(comparison.text, verbose), comparison.to_dict, format, output)
     if pictures:
         comparison.save_report(pictures)
     if stopped:

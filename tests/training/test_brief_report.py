@@ -57,6 +57,5 @@ def test_verbose_and_the_saved_report_have_the_details(cli):
 def test_python_gives_the_same_two_forms(cli):
     comparison = retrain("xnor", runs=30)
     assert comparison.text(verbose=True) + "\n" == cli("retrain xnor --runs 30 -v")
-    brief = cli("retrain xnor --runs 30").replace("--verbose", "`text(verbose=True)`")
-    assert f"{comparison}\n" == brief
+    assert f"{comparison}\n\nAdd --verbose for the details.\n" == cli("retrain xnor --runs 30")
     assert "95% interval" not in comparison._repr_html_()

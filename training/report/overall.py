@@ -25,8 +25,7 @@ def report(comparison: "Comparison", verbose: bool) -> list[Part]:
     parts = [headline(comparison), _interruption(comparison), _introduction(comparison, verbose)]
     verdict = _verdict(comparison, verbose)
     if not verbose:
-        more = f"{_verbose()} shows the losses, the outputs and more about the runs."
-        return [*parts, *summary(comparison), verdict, *run_in_brief(comparison), more]
+        return [*parts, *summary(comparison), verdict, *run_in_brief(comparison)]
     if comparison.fresh:
         parts += [*_scores(comparison), verdict, *in_time.lasting(comparison)]
         parts += accuracies(comparison)
@@ -36,10 +35,6 @@ def report(comparison: "Comparison", verbose: bool) -> list[Part]:
         parts += [*_scores(comparison), verdict, *accuracies(comparison)]
         parts += [*found(comparison), *stuck(comparison)]
     return [*parts, *run_in_full(comparison)]
-
-
-def _verbose() -> str:
-    return option("verbose").replace("`verbose`", "`text(verbose=True)`")
 
 
 def headline(comparison: "Comparison") -> str:
