@@ -86,7 +86,7 @@ OPTIONS = {
         --min-margin --no-library --gates --allow --argmax --verbose""",
     "retrain": f"""{SHARED} --format --runs --seed --epochs --optimizer --rate --momentum --loss
         --init --init-scale --tolerance --dtype --wiring --hidden --target --sample --holdout
-        --scheduler --save --save-all --report --batch --weight-decay --trace --ticks""",
+        --scheduler --save --save-all --report --batch --weight-decay --trace --ticks --verbose""",
 }
 KEYS = {
     "show xnor": """name description inputs outputs drivers neurons wires dont_cares depth gates
