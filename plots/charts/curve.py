@@ -88,7 +88,7 @@ class Curve(Picture):
         if not kind.is_ramp:
             ax.set_yticks(*ticks(low, high))
         name_axes(
-            ax, f"z of {self.name}", f"activation, {'g' if kind == SIGMOID else kind.name}(z)"
+            ax, f"z of {self.name}", f"value, {'g' if kind == SIGMOID else kind.name}(z)"
         )
         heading(ax, self.title, self.subtitle)
 

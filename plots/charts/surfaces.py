@@ -14,11 +14,11 @@ from .chart import BOUNDARY, SHADES, cut_of, extent, heading, legend, ticks
 from .square import MARGIN, STEPS, SlicePicture, boundary
 
 _ELEVATION = 30  # degrees
-_HEIGHT = 0.65  # of the highest activation, where the square is 1 wide
+_HEIGHT = 0.65  # of the highest value, where the square is 1 wide
 
 
 class Surface(SlicePicture):
-    """The activation as a shade, with the line from which it reads as 1, and the table's rows."""
+    """The value as a shade, with the line from which it reads as 1, and the table's rows."""
 
     inches = 6.4, 6.0
     frame = 0.13, 0.17, 0.675, 0.72
@@ -36,7 +36,7 @@ class Surface(SlicePicture):
             bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0, 0.045, 1)))
             places, labels = self._ticks(low, high)
             bar.set_ticks(places, labels=labels, size=11)
-            bar.set_label(f"activation of {self.name}", size=11, **literal(self.name))
+            bar.set_label(f"value of {self.name}", size=11, **literal(self.name))
             bar.ax.axhline(cut_of(self.slice.kind), color=INK)
             self._legend(ax, bool(lines), 42)
 
@@ -53,7 +53,7 @@ class Surface(SlicePicture):
 
 
 class Surface3d(Surface):
-    """The activation as a height."""
+    """The value as a height."""
 
     inches = 6.8, 6.0
     frame = 0.05, 0.1, 0.88, 0.79
