@@ -97,6 +97,11 @@ class _Commands(click.Group):
         except CircuitError as error:
             _tell(f"Error: {error}")
             ctx.exit(2)
+        except click.UsageError as error:
+            if "unexpected extra argument" not in error.message:
+                raise
+            fix = "if an expression or a file's name has spaces, put it in quotes"
+            raise click.UsageError(f"{error.message}; {fix}", error.ctx) from None
         except KeyboardInterrupt:
             if sys.stderr is sys.__stderr__:  # files are tidy by now, so another may end it at once
                 signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -112,8 +117,9 @@ class _Commands(click.Group):
 def main() -> None:
     """Build neural networks out of logic gates.
 
-    CIRCUIT is a file (.json, .blif, .csv, ...), a bundled circuit (xnor), a gate (AND, MAJ:5),
-    a generator (adder:8) or an expression ("a ^ b").
+    Most commands take a CIRCUIT. That is a file (.json, .blif, .csv, ...), a bundled circuit
+    (xnor), a gate (AND, MAJ:5), a generator (adder:8) or an expression in quotes ("a ^ b").
+    To learn more about a command, put --help after it.
 
     \b
     Examples:

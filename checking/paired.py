@@ -62,17 +62,27 @@ class Lineup:
         in_time: bool = False,
     ) -> None:
         self._circuit, self._spec = circuit, spec
-        self._fix = f"pair them with {option('map')} or {option('match', 'position')}"
         self._sides = {kind: (getattr(circuit, kind), getattr(spec, kind)) for kind in _KINDS}
         if in_time:
             self._sides["inputs"] = outer_inputs(circuit), spec.outer_inputs
             self._sides["outputs"] = outer_outputs(circuit), spec.outer_outputs
         given = _renamed(self._sides, renames, in_class)
-        self._pairings = {k: pair(*self._sides[k], k, match, given[k], self._fix) for k in _KINDS}
+        self._pairings = {
+            k: pair(*self._sides[k], k, match, given[k], self._fix(k)) for k in _KINDS
+        }
         self.expected = self._matched(*(pairing.partners for pairing in self._pairings.values()))
         ours, theirs = self._sides["inputs"]
         columns = zip(theirs, self.expected.inputs, strict=True)
         self.left_out = [name for name, column in columns if column >= len(ours)]
+
+    def _fix(self, kind: str) -> str:
+        """Offer only what could mend a mismatch."""
+        ours, theirs = self._sides[kind]
+        if len(ours) == len(theirs):
+            return f"pair them with {option('map')} or {option('match', 'position')}"
+        if kind == "inputs":
+            return f"pair them with {option('map')}"
+        return "give both the same outputs"
 
     def _matched(self, inputs: Partners, outputs: Partners) -> Matched:
         (ours, given), spec = self._sides["inputs"], self._spec
@@ -100,7 +110,7 @@ class Lineup:
 
     def question(self) -> CircuitError:
         kind = next(k for k, p in self._pairings.items() if p.rivals is None or p.rivals)
-        fix = f"the verdict may depend on which is which, so {self._fix}"
+        fix = f"the verdict may depend on which is which, so {self._fix(kind)}"
         return mismatch(*self._sides[kind], kind, fix)
 
     def note(self) -> str:
@@ -125,8 +135,8 @@ def _renamed(
             kinds = [k for k, (a, b) in sides.items() if _bits(a, old) and _bits(b, new)]
             if not (kinds or (in_class and any(_bits(b, new) for _, b in sides.values()))):
                 raise CircuitError(
-                    "name an input or output of the circuit, and then the one that it stands "
-                    f"for under {option('against')}"
+                    "put an input or output of the circuit before the =, and its partner in the "
+                    "specification after it"
                 )
             for kind in kinds:
                 left, right = _bits(sides[kind][0], old), _bits(sides[kind][1], new)

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from ..base.errors import notices
 from ..base.files import files_used
 from ..base.text.styles import FORMATS
 from ..checking import Grades
@@ -30,16 +31,25 @@ _STATUSES = {"invalid": 2, "differs": 1, "undecided": 3, "holds": 0}  # the firs
 @click.argument(
     "circuits", nargs=-1, required=True, metavar="CIRCUIT...", callback=expand_wildcards
 )
-@click.option("--against", metavar="SPEC", help="Compare outputs with this circuit or table.")
+@click.option(
+    "--against", metavar="SPEC", help="The specification: a circuit, a table or an expression."
+)
 @circuit_settings
 @outputs_option
 @click.option("--argmax", is_flag=True, help="Read the largest output as 1, and the rest as 0.")
 @click.option(
-    "--match", type=click.Choice(["name", "position"]), help="How to pair inputs and outputs."
+    "--match", type=click.Choice(["name", "position"]), help="Pair the ports only in this way."
 )
-@click.option("--map", multiple=True, metavar="A=X", help="Pair A with SPEC's X.")
 @click.option(
-    "--timeout", type=float, default=Checker.timeout, show_default=True, help="Seconds per circuit."
+    "--map", multiple=True, metavar="A=X", help="Pair the circuit's port A with SPEC's port X."
+)
+@click.option(
+    "--timeout",
+    type=float,
+    default=Checker.timeout,
+    show_default=True,
+    metavar="S",
+    help="Allow S seconds for each circuit.",
 )
 @click.option("--max-neurons", type=click.IntRange(0), metavar="N", help="Allow at most N neurons.")
 @click.option(
@@ -63,9 +73,9 @@ def check(
 ) -> None:
     """Prove a network right on every row, or find a wrong row.
 
-    With --against, the network is compared with that circuit, table or expression. Without it,
-    the network is compared with the logic that it was built from. A clocked circuit is checked on
-    every sequence of inputs. Name several circuits to mark a class.
+    With --against, the network is compared with that specification. Without it, the network is
+    compared with its intended logic, which is what its gates compute on clean bits. A clocked
+    circuit is checked on every sequence of inputs. Name several circuits to mark a class.
 
     The exit status is 0 if the network is right, 1 if a row is wrong, 2 if it is invalid or
     cannot be read, and 3 if the check is undecided.
@@ -83,6 +93,8 @@ def check(
     columns = [name for names in outputs for name in split_names(names)]
     renames = assignments(map, "A=X, as in a=x1", "--map")
     alone = len(circuits) == 1 and format == "text"
+    if len(circuits) == 2 and options["against"] is None:
+        notices.info("Each is checked by itself. To compare one with the other, use --against.")
     with progress_bar("Checking") as progress, files_used() as used:
         options |= {"map": renames, "library": not no_library, "outputs": columns}
         checker = Checker(progress=progress, **options)

@@ -24,14 +24,17 @@ from .printing import REPORTS, chosen_format, in_words, report
 @click.option(
     "--against", metavar="REFERENCE", help="Match hidden neurons to this circuit's gates."
 )
-@click.option("--neuron", "neurons", multiple=True, metavar="NAME", help="Only this neuron.")
-@click.option("--rows", metavar="FILE", help="Try only these rows: a table, or .npy.")
+@click.option(
+    "--neuron", "neurons", multiple=True, metavar="NAME", help="Explain only this neuron."
+)
+@click.option("--rows", metavar="FILE", help="Try only the rows in this table or .npy file.")
 @click.option("--sample", type=click.IntRange(1), metavar="N", help="Try N random rows.")
 @click.option(
     "--seed",
     type=click.IntRange(0),
     default=0,
-    help="Chooses the sample, and the untrained networks.",
+    metavar="S",
+    help="Another seed chooses another sample, and other untrained networks.",
 )
 @verbose_option
 @output_options(*REPORTS)

@@ -70,9 +70,17 @@ def show(
 @click.command()
 @circuit_options
 @outputs_option
-@click.option("-o", "--output", required=True, metavar="FILE", help="Its suffix names the format.")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    metavar="FILE",
+    help="The file to write. Its suffix names the format.",
+)
 def convert(output: str, **source: Any) -> None:
-    """Write a circuit in another format. `thetagate list` shows them all.
+    """Write a circuit in another format.
+
+    `thetagate list` shows all the formats.
 
     \b
     Examples:

@@ -17,7 +17,7 @@ _SEARCH = "depth", "fan_in", "max_weight", "to", "timeout", "effort"
 @outputs_option
 @click.option("-o", "--output", metavar="FILE", help="Save it. The suffix names the format.")
 @click.option("--depth", type=int, metavar="D", help="Allow a depth of at most D.")
-@click.option("--fan-in", type=int, metavar="K", help="Let a neuron read at most K wires.")
+@click.option("--fan-in", type=int, metavar="K", help="Allow a fan-in of at most K.")
 @click.option("--max-weight", type=int, metavar="W", help="Allow whole weights of at most W.")
 @click.option(
     "--to",
@@ -31,7 +31,9 @@ _SEARCH = "depth", "fan_in", "max_weight", "to", "timeout", "effort"
     "--format", type=click.Choice(REPORTS, case_sensitive=False), help="The format of the report."
 )
 def minimize(output: str | None, format: str | None, **source: Any) -> None:
-    """Find a network with fewer neurons that computes the same, and prove it.
+    """Find a network with fewer neurons.
+
+    The new network is proved to give the same outputs as the old one.
 
     \b
     Examples:

@@ -31,7 +31,7 @@ def stacked(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 def output_options(*choices: str) -> Callable[[Any], Any]:
     choice = click.Choice(choices, case_sensitive=False)
-    default = "By default text, or what the suffix of -o says."
+    default = "How to write it. By default the suffix of -o decides, or else it is text."
     return stacked(click.option("--format", type=choice, help=default), file_option)
 
 
@@ -40,30 +40,40 @@ _outputs = partial(click.option, "--outputs", multiple=True, metavar="A,B")
 
 file_option = click.option("-o", "--output", metavar="FILE", help="Write to a file.")
 verbose_option = click.option("-v", "--verbose", is_flag=True, help="Print the details too.")
-outputs_option = _outputs(help="A CSV table's output columns.")
+outputs_option = _outputs(help="The output columns, if CIRCUIT is a table.")
 reading_options = stacked(
     click.option(
         "--activation",
         metavar="NAME",
-        help=f"For neurons whose file names none: {', '.join(ACTIVATIONS)}, or a list by layer.",
+        help=f"The neurons' activation, if the file names none: {', '.join(ACTIVATIONS)}. "
+        "A list gives one for each layer.",
     ),
     click.option(
-        "--bias", type=click.Choice(["first", "last", "none"]), help="A matrix's bias column."
+        "--bias",
+        type=click.Choice(["first", "last", "none"]),
+        help="Where a trained model's matrices hold their biases.",
     ),
-    click.option("--threshold", type=float, metavar="T", help="Where a linear output reads as 1."),
+    click.option(
+        "--threshold",
+        type=float,
+        metavar="T",
+        help="The z from which a trained model's linear output is 1.",
+    ),
 )
 circuit_settings = stacked(
     click.option("--scale", type=float, metavar="C", help="Multiply every weight and bias by C."),
-    _inputs(help="A CSV table's input columns, or the order of an expression's."),
+    _inputs(help="The inputs of an expression, in order, or the input columns of a table."),
     reading_options,
 )
 circuit_options = stacked(click.argument("circuit"), circuit_settings)
 column_options = stacked(
     click.option("--neurons", is_flag=True, help="Add the hidden neurons before the outputs."),
-    click.option("--analog", is_flag=True, help="Print activations in place of bits."),
-    click.option("--buses", is_flag=True, help="Print buses as integers."),
-    click.option("--argmax", is_flag=True, help="Name the strongest output."),
-    _outputs(help="Only these outputs or buses; a table's output columns."),
+    click.option("--analog", is_flag=True, help="Print values in place of bits."),
+    click.option("--buses", is_flag=True, help="Print each bus as one number."),
+    click.option(
+        "--argmax", is_flag=True, help="Print only the name of the output with the largest z."
+    ),
+    _outputs(help="Print only these outputs. If CIRCUIT is a table, they are its outputs."),
     output_options(*FORMATS),
 )
 
@@ -123,7 +133,8 @@ def assignments(
     for assignment in chain.from_iterable(lists):
         name, _, value = assignment.rpartition("=")
         if not name:
-            raise CircuitError(f"{assignment!r} sets nothing; write {form}")
+            fix = f"write {form}, with no spaces round the ="
+            raise CircuitError(f"cannot tell what {assignment!r} sets; {fix}")
         if name in values:
             raise CircuitError(f"{kind} {name!r} is given twice; remove one")
         values[name] = value

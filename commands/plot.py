@@ -27,23 +27,33 @@ _KINDS = ["network", "surface", "surface3d", "hidden", "sigmoid", "activation", 
 @click.option(
     "--labels",
     type=click.Choice(["all", "gates", "weights", "none"]),
-    help="By default gates, and weights if they can be read on a slide.",
+    help="What to label. By default the gates, and the weights if they can be read on a slide.",
 )
 @click.option("--collapse", is_flag=True, help="Draw subcircuits as boxes.")
-@click.option("--axes", metavar="A,B", help="The two inputs of a surface or a fold.")
-@click.option("--set", "fixed", multiple=True, metavar="NAME=VALUE", help="Fix an input or bus.")
+@click.option(
+    "--axes", metavar="A,B", help="The two inputs to draw, for a surface or for --kind hidden."
+)
+@click.option(
+    "--set", "fixed", multiple=True, metavar="NAME=VALUE", help="Hold an input or a bus at a value."
+)
 @click.option(
     "--outputs",
     multiple=True,
     metavar="A,B",
-    help="The output to show; a CSV table's output columns.",
+    help="The output to show. If CIRCUIT is a table, its output columns.",
 )
 @click.option("--neuron", metavar="NAME", help="Show this neuron in place of an output.")
 @click.option("--target", metavar="CIRCUIT", help="Mark this circuit's rows, or a CSV file's data.")
-@click.option("--rows", metavar="FILE", help="For timing, a row for each tick: a table, or .npy.")
+@click.option(
+    "--rows",
+    metavar="FILE",
+    help="For timing, read each tick's inputs from a table or a .npy file.",
+)
 @click.option("--ticks", type=click.IntRange(1), metavar="N", help="For timing, run for N ticks.")
 @click.option("--neurons", is_flag=True, help="For timing, add the hidden neurons.")
-@click.option("--analog", is_flag=True, help="For timing, draw real values even if they are clean.")
+@click.option(
+    "--analog", is_flag=True, help="For timing, draw values even if they are near clean bits."
+)
 def plot(
     output: str,
     circuit: str,
@@ -53,10 +63,12 @@ def plot(
     outputs: Sequence[str],
     **options: Any,
 ) -> None:
-    """Draw the network, an output's surface, the hidden layer's fold, or a neuron's curve.
+    """Draw a network, or make a page on which to play with it.
 
-    A .html file is a page on which to play with the network. A clocked circuit also has its
-    states, and its timing, whose inputs are given as to simulate.
+    By default it draws the neurons and their wires. --kind chooses another picture: an output's
+    surface, what the hidden layer does to the inputs, or a neuron's activation. For a clocked
+    circuit it can draw the states, or the timing, which takes its inputs as simulate does. A .html
+    file gets the page.
 
     \b
     Examples:

@@ -23,7 +23,7 @@ def tick_values(values: Sequence[str], file: str | None) -> dict[str, str]:
 @circuit_options
 @click.argument("values", nargs=-1, metavar="[NAME=VALUES]...")
 @click.option(
-    "--rows", "file", metavar="FILE", help="Read each tick's inputs from a table or .npy."
+    "--rows", "file", metavar="FILE", help="Read each tick's inputs from a table or a .npy file."
 )
 @click.option("--ticks", type=click.IntRange(0), metavar="N", help="Run for N ticks.")
 @click.option("--states", is_flag=True, help="Show what each register holds.")

@@ -28,9 +28,17 @@ from .printing import chosen_format, progress_bar, write
 
 @click.command()
 @circuit_options
-@click.option("--set", "fixed", multiple=True, metavar="NAME=VALUE", help="Fix an input or bus.")
-@click.option("--sample", type=click.IntRange(1), metavar="N", help="Only N random rows.")
-@click.option("--seed", type=click.IntRange(0), default=0, help="Chooses the sample.")
+@click.option(
+    "--set", "fixed", multiple=True, metavar="NAME=VALUE", help="Hold an input or a bus at a value."
+)
+@click.option("--sample", type=click.IntRange(1), metavar="N", help="Print only N random rows.")
+@click.option(
+    "--seed",
+    type=click.IntRange(0),
+    default=0,
+    metavar="S",
+    help="Another seed chooses another sample.",
+)
 @column_options
 def table(fixed: Sequence[str], sample: int | None, seed: int, **options: Any) -> None:
     """Print a truth table.
@@ -52,12 +60,12 @@ def table(fixed: Sequence[str], sample: int | None, seed: int, **options: Any) -
 @click.command()
 @circuit_options
 @click.argument("values", nargs=-1, metavar="[NAME=VALUE]...")
-@click.option("--rows", "file", metavar="FILE", help="Many rows: a table, or .npy.")
+@click.option("--rows", "file", metavar="FILE", help="Read many rows from a table or a .npy file.")
 @column_options
 def run(values: Sequence[str], file: str | None, **options: Any) -> None:
     """Run a circuit on one row, or on a file of rows.
 
-    An input takes 0, 1 or any real value, and a bus takes an integer.
+    Give each input 0, 1 or any real value, as in x1=1. Give a bus a whole number.
 
     \b
     Examples:
@@ -96,7 +104,7 @@ def print_table(
     if over_time:
         loaded.clock.check(loaded.name)
     elif loaded.registers:
-        notices.info("This is one tick of a clocked circuit; simulate runs it over time.")
+        notices.info("This is one tick, with the registers as inputs; simulate runs it over time.")
     network = Network(loaded)
     names = [n for o in outputs for n in ([o] if o in network.outputs.position else split_names(o))]
     result = make(network, outputs=names, **columns)

@@ -95,7 +95,7 @@ def from_theta(
             with located(f"matrix {layer}, row {index + 1}"):
                 if len(row) != 1 + len(previous):
                     raise CircuitError(
-                        f"there are {counted(len(row), 'number')}; give {1 + len(previous)}: "
+                        f"it has {counted(len(row), 'number')}; give {1 + len(previous)}: "
                         "the bias, then a weight for each unit of the layer before"
                     )
                 named = layer == len(theta) and names[index] not in circuit.wires

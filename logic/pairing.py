@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, permutations
 from typing import NamedTuple
 
-from ..base.errors import CircuitError, listing, notices
+from ..base.errors import CircuitError, counted, listing, notices
 from .ports import Ports, natural_key
 
 Partners = dict[str, str]  # their name for each of ours
@@ -76,7 +76,7 @@ def mismatch(ours: Ports, theirs: Ports, kind: str, fix: str) -> CircuitError:
     if len(ours) > 12 and (unshared := set(theirs) ^ set(ours)):
         text += f", for only one side has {min(unshared, key=natural_key)!r}"
     if len(ours) != len(theirs):
-        text += f"; there are {len(theirs):,} for {len(ours):,}"
+        text += f"; it has {counted(len(theirs), kind[:-1])}, but the circuit has {len(ours):,}"
     return CircuitError(f"{text}; {fix}")
 
 

@@ -60,7 +60,7 @@ class Network(Digital):
         rows = Rows(len(self.inputs), values, sample, seed, levels)
         table = tabulate(self, rows, neurons, analog, buses, argmax, outputs)
         fewer = f"{option('sample', 'N')} or {option('fixed')} NAME=VALUE"
-        fix = f"take fewer rows with {fewer}, fewer columns with {option('outputs')}"
+        fix = f"take fewer rows with {fewer}, or fewer columns with {option('outputs')}"
         limits.check(table.count, limits.TABLE_ROWS, "rows", fix)
         limits.check(table.count * len(table.columns), limits.TABLE_CELLS, "cells", fix)
         return table

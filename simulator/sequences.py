@@ -77,7 +77,7 @@ def _check_outer(names: Iterable[str], network: "Network") -> None:
 def _by_name(given: Mapping[str, ArrayLike], inputs: Ports, levels: Levels) -> NDArray:
     """One value holds for all ticks."""
     places = positions(inputs, given, complete=True)
-    lists = {name: _values(value, name in inputs.position) for name, value in given.items()}
+    lists = {name: _values(name, value, name in inputs.position) for name, value in given.items()}
     lengths = {len(values): name for name, values in lists.items() if len(values) != 1}
     if len(lengths) > 1:
         found = " and ".join(
@@ -95,12 +95,15 @@ def _by_name(given: Mapping[str, ArrayLike], inputs: Ports, levels: Levels) -> N
     return rows
 
 
-def _values(given: ArrayLike, is_bit: bool) -> list:
+def _values(name: str, given: ArrayLike, is_bit: bool) -> list:
     """Split text at its commas or, as in `0110`, into bits."""
     if not isinstance(given, str):
         return np.ravel(np.array(given, object)).tolist()
     if is_bit and re.fullmatch(r"[01 _]*[01][01 _]*", given):
         return [("false", "true")[int(digit)] for digit in re.sub("[ _]", "", given)]
     if is_bit and re.fullmatch(r"\s*[0-9]{2,}\s*", given):
-        raise CircuitError(f"{given!r} is no row of bits; write 0s and 1s, or values with commas")
+        raise CircuitError(
+            f"{name}: {given!r} is not a sequence of bits; write a 0 or a 1 for each tick, as in "
+            "0110, or put commas between real values, as in 0.9,0.1"
+        )
     return given.split(",")

@@ -49,7 +49,8 @@ def stamp_of(part: Gate | Neuron | Body, inputs: int) -> Stamp:
         raise CircuitError(f"{part!r} is not a gate; use one from thetagate.gates, such as AND")
     if inputs != len(part.weights):
         counts = f"{counted(len(part.weights), 'weight')} for {counted(inputs, 'input')}"
-        raise CircuitError(f"there are {counts}; give one weight per input, and the bias apart")
+        fix = "give one weight for each input, and give the bias separately"
+        raise CircuitError(f"the neuron has {counts}; {fix}")
     arrays = (inputs,), range(-inputs, 0), part.weights, (part.bias,)
     expects = BITS if part.role.library and not isinstance(part, Typed) else None
     return Stamp(inputs, *arrays, (part.role,), (part.activation,), 0, expects)

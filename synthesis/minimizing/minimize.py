@@ -53,9 +53,9 @@ def minimize(
     limits.check(size, limits.MINIMIZED_WIRES, "wires and ports", "minimize its parts")
     if not _holds_in_time(circuit):
         raise CircuitError(
-            f"bounds do not show that the registers of {circuit.name} keep to clean bits, so the "
-            "logic of one tick may be another machine; convert it to .blif, which rounds each "
-            "state, check that against it, and minimize that"
+            f"the registers of {circuit.name} may hold values between 0 and 1, and minimize works "
+            "only on clean bits; convert the network to a .blif file, which rounds them, then "
+            "check that file against the network, and if it holds, minimize the file"
         )
 
     bounds = Bounds(depth or math.inf, fan_in or math.inf, min(max_weight or _HEAVIEST, _HEAVIEST))

@@ -203,8 +203,9 @@ def test_ports(cli, write):
     [
         ("--against 'a & c'", "pair them with --map or --match position"),
         ("--against 'p & q' --match name", "do not match"),
-        ("--against AND:3", "there are 3 for 2"),
-        ("--against AND --map z=x1", "--map z=x1: name an input or output"),
+        ("--against AND:3", "it has 3 inputs, but the circuit has 2; pair them with --map\n"),
+        ("--against half_adder", "it has 2 outputs, but the circuit has 1; give both the same"),
+        ("--against AND --map z=x1", "--map z=x1: put an input or output"),
         ("--against AND --map a=x1 --map b=x1", "twice"),
         ("--against adder:2 --map a=a", "pairs 1 bit with 2"),
         ("--against missing.csv", "missing.csv: there is no such file"),

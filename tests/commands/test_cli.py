@@ -8,9 +8,10 @@ import time
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from support import column, process
 
-from thetagate.cli import COMMANDS
+from thetagate.cli import COMMANDS, main
 from thetagate.formats import load
 
 
@@ -136,6 +137,7 @@ def test_output_files(cli):
         ("table c.json -o ./c.json", "also uses that file"),
         ("run xnor x1=1", "no value for x2"),
         ("run xnor 1 0", "write NAME=VALUE"),
+        ("run xnor x1 = 1 x2 = 0", "no spaces round the ="),
         ("run xnor x1=1 x1=0 x2=1", "given twice"),
         ("run adder:2 a=4 b=0", "a: 4 does not fit in 2 bits"),
         ("run xnor --rows c.json -o old.json", "c.json: no line names the inputs"),
@@ -160,6 +162,19 @@ def test_bad_input_gets_one_message_and_loses_nothing(cli, write, command, messa
     assert error.count("\n") == 1
     assert Path("old.json").read_text() == "precious"
     assert sorted(path.name for path in Path().iterdir()) == ["c.json", "old.json"]
+
+
+def test_an_expression_that_the_shell_has_split(cli):
+    assert "put it in quotes" in cli("table a AND b", status=2)
+    assert "put it in quotes" not in cli("table", status=2)
+
+
+def test_two_circuits_are_not_compared_without_against(write):
+    def notice(command):
+        return CliRunner().invoke(main, command.split()).stderr
+
+    assert "use --against" in notice("check xor AND")
+    assert notice("check xor XOR --against xor") == notice("check xor") == ""
 
 
 @pytest.mark.parametrize("name", [None, *COMMANDS])

@@ -185,7 +185,7 @@ def test_size_is_counted_before_subcircuits_are_expanded(write, leaf):
         (file({}, ["a"], gate={}), "unknown key 'gate'; did you mean 'gates'?"),
         (file({}, ["a"], define={"d": {"inputs": []}}), "define 'd': \"outputs\" is missing"),
         (file({}, ["a"], care=file({}, ["b"])), "care: give it the same inputs and outputs"),
-        (file({}, theta=[[[1, 2]]]), "matrix 1, row 1: there are 2 numbers; give 3"),
+        (file({}, theta=[[[1, 2]]]), "matrix 1, row 1: it has 2 numbers; give 3"),
         (file({}, theta=[[[1, 2, 3], [1, 2, 3]]]), "2 rows for 1 output"),
         (file({"y": "a"}, theta=[[[1, 2, 3]]]), 'leave out "gates"'),
         ('{"gates": {"y": "a", "y": "b"}}', "gates: 'y' is given twice"),

@@ -188,7 +188,7 @@ def test_registers_keep_their_levels(write, tmp_path, levels, to):
 
 
 def test_a_network_whose_errors_build_up_is_not_taken_for_its_logic(cli):
-    assert "keep to clean bits" in cli("minimize serial_adder --scale 0.2", 2)
+    assert "only on clean bits" in cli("minimize serial_adder --scale 0.2", 2)
 
 
 @pytest.mark.parametrize("width", range(2, 9))
