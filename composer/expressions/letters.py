@@ -1,4 +1,4 @@
-"""Is a run of letters, such as `AB`, one name or a product? docs/circuits.md gives the rules."""
+"""Is a run of letters, such as `AB`, one name or a product? docs/expressions.md has the rules."""
 
 import re
 import unicodedata
