@@ -5,19 +5,18 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any, TypeVar
 
-import numpy as np
 from numba.core import config
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
-from numpy.typing import DTypeLike, NDArray
 
 from .errors import notices
 from .kernel_cache import Entry
+from .processor import WORKERS as WORKERS
+from .processor import aligned as aligned
 
 T = TypeVar("T")
 
 _SETTINGS: Any = vars(config)
-WORKERS: int = _SETTINGS["NUMBA_NUM_THREADS"]
 
 # Kernels allocate nothing, so they need no reference counts (_nrt), which are slow in loops.
 _OPTIONS = {"nopython": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -59,13 +58,6 @@ class _Kernel(CPUDispatcher):
 @cache
 def _announce() -> None:
     notices.info("Compiling a kernel for this processor. This takes a few seconds, once.")
-
-
-def aligned(size: int, dtype: DTypeLike) -> NDArray:
-    """Return zeros that start on a cache line, so that no vector straddles two."""
-    spare = np.zeros(size + 64, dtype)
-    start = -spare.ctypes.data % 64 // spare.itemsize
-    return spare[start : start + size]
 
 
 def in_parallel(task: Callable[[T], None], items: Iterable[T]) -> None:

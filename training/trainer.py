@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from ..base.jit import WORKERS
+from ..base.processor import WORKERS
 from ..simulator import Network
 from .examples import Examples
 from .kernels.epochs import Batch, advanced, new_batch
@@ -68,11 +68,10 @@ class Trainer:
 
         A few for each worker even out their luck, but a small batch ends with idle lanes.
         """
-        runs, lanes = self.settings.runs, self.problem.lanes
+        runs, lanes = self.settings.runs, self.problem.form.width
         share, most = -(-runs // at_once), _BATCH_PARAMETERS // (self.problem.parameters + lanes)
-        size = min(share, max(8 * lanes, share // 4), max(1, most))
-        if self.problem.suits_a_run_per_lane(share + 1):  # on a tie, it moves less memory
-            size += -size % lanes
+        size = min(share, max(64, 8 * lanes, share // 4), max(1, most))
+        size += -size % lanes
         for index, parameters in enumerate(self.settings.first_weights(self.wiring, size)):
             yield index * size, new_batch(self.problem, parameters, KEPT_CURVES - index * size)
 

@@ -70,9 +70,9 @@ def test_a_process_pool(local):
 
 
 def test_calls_may_be_repeated_and_compile_nothing_new(local, short_calls):
-    compiled = len(kernel._advance.signatures)
+    compiled = len(kernel._advance.versions)
     assert_same(train(executor=Forgetful()), local)
-    assert len(kernel._advance.signatures) == compiled
+    assert len(kernel._advance.versions) == compiled
 
 
 def test_training_from_threads(local):

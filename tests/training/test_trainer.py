@@ -1,6 +1,7 @@
 """The training kernel, against PyTorch and the plain backpropagation."""
 
 import math
+import os
 import subprocess
 import sys
 
@@ -11,12 +12,12 @@ from hypothesis import strategies as st
 from support import all_rows, circuits
 
 from thetagate.composer import from_theta
-from thetagate.formats import load
 from thetagate.logic import CircuitError
 from thetagate.simulator import Network
 from thetagate.training import retrain, trainer
 from thetagate.training.backprop import descend, gradient
 from thetagate.training.examples import Examples
+from thetagate.training.kernels import problem, shapes, tracing
 from thetagate.training.runs import KEPT_CURVES, curve_epochs
 from thetagate.training.settings import DIVERGED, Settings
 
@@ -126,6 +127,43 @@ def test_any_wiring_takes_the_steps_of_the_plain_backpropagation(circuit, rows, 
         np.testing.assert_allclose(ours.curves[-1, :3], losses, rtol=error, atol=error)
 
 
+@pytest.mark.parametrize("features", ["+avx2", "+avx512f"])
+@pytest.mark.parametrize(("dtype", "error"), [("float32", 1e-5), ("float64", 1e-12)])
+@pytest.mark.parametrize("rows", [2, 4, 7, 16, 17, 64, 150])
+def test_every_layout_has_the_gradient_of_the_definition(monkeypatch, features, dtype, error, rows):
+    """The rows and the registers decide the layout, and each layer leaves another remainder."""
+    monkeypatch.setattr(problem, "processor", lambda: ("", features))
+    circuit = dense(3, 8, 5, 6, 7, 1, 4)
+    network, examples = Network(circuit), random_examples(circuit, rows)
+    slopes = gradient(network.wiring, network.output_signals, *examples)
+    ours = train(circuit, examples, runs=3, rate=1, dtype=dtype)
+    expected = descend(network.wiring, slopes, 1).parameters()
+    np.testing.assert_allclose(ours.parameters, [expected] * 3, rtol=0, atol=error)
+    np.testing.assert_allclose(ours.curves[:, 0], slopes.loss, rtol=error)
+
+
+@pytest.mark.parametrize(("dtype", "error"), [("float32", 3e-7), ("float64", 1e-15)])
+def test_the_kernels_sigmoid(dtype, error):
+    @tracing.kernel
+    def squash(array):
+        for at in tracing.span(0, array.size, 8):
+            array[at] = shapes.value(None, array.load(at, 8))
+
+    z = np.linspace(-30, 30, 80_000, dtype=dtype)
+    squash(ours := z.copy())
+    np.testing.assert_allclose(ours, 1 / (1 + np.exp(-z.astype(float))), rtol=0, atol=error)
+
+
+def test_a_row_that_is_held_out_may_overflow():
+    circuit = from_theta(["x"], [[[0, 1e10]], [[0, 1e-10]]], ["y"], activation="linear")
+    rows, one = np.array([[1.0], [1e30]]), np.ones((1, 1), np.uint8)
+    seen, held = (Examples(row[None], one * 0.5, one) for row in rows)
+    options = {"loss": "mse", "dtype": "float32", "optimizer": "rprop", "rate": 1e-12}
+    job = trainer.Trainer(Network(circuit), seen, Settings(**EXACT | options), held)
+    alone = train(circuit, seen, **options)
+    np.testing.assert_array_equal(job.train(lambda share: None).parameters, alone.parameters)
+
+
 @pytest.mark.parametrize("z", [-1000, -40, -10, -0.3, 0, 1e-9, 2, 10, 40])
 @pytest.mark.parametrize(("dtype", "error"), [("float32", 1e-5), ("float64", 1e-13)])
 def test_cross_entropy_is_precise_at_any_z(z, dtype, error):
@@ -177,7 +215,7 @@ def test_the_defaults_often_find_a_circuit_on_its_own_wiring(name, share):
 @pytest.mark.parametrize("optimizer", ["rprop", "gd", "adam"])
 @pytest.mark.parametrize("rows", [3, 13, 16, 29, 50])
 def test_a_run_is_the_same_alone_or_in_company(monkeypatch, rows, optimizer, dtype):
-    """Alone, its rows fill the lanes. In company it has one lane, until few runs are left."""
+    """In company it shares its registers with other runs, and may change lanes between calls."""
     circuit, examples = dense(3, 5, 2), random_examples(dense(3, 5, 2), rows)
     options = {"optimizer": optimizer, "momentum": 0 if optimizer == "rprop" else 0.9}
     options |= {"dtype": dtype, "init": "centred", "epochs": 150, "tolerance": 0.4}
@@ -239,9 +277,9 @@ def test_curve_epochs(last):
     assert (np.diff(epochs) > 0).all()
 
 
-def test_a_later_retrain_compiles_nothing():
-    retrain(load("xnor"), runs=1)
-    command = ["retrain", "parity:6", "--optimizer", "adam", "--loss", "mse", "--epochs", "9"]
-    script = "from thetagate.cli import main; main()"
-    done = subprocess.run([sys.executable, "-c", script, *command], capture_output=True, text=True)
-    assert (done.returncode, "Compiling" in done.stderr) == (0, False)
+def test_a_small_job_needs_no_numba_and_nothing_from_an_earlier_one(cli, tmp_path):
+    script = "import sys; sys.modules['numba'] = None; from thetagate.cli import main; main()"
+    command, env = [sys.executable, "-c", script, "retrain", "xnor"], os.environ.copy()
+    env |= {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "NUMBA_NUM_THREADS": "3"}
+    done = subprocess.run(command, capture_output=True, text=True, env=env)
+    assert (done.returncode, done.stdout, done.stderr) == (0, cli("retrain xnor"), "")

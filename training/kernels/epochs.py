@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.jit import aligned, inline, kernel
-from ...simulator.kernels.simd import align_stack
-from .gradients import Scratch, backward, compare, forward
-from .optimizers import first_states, step
-from .problem import ROWS, Problem
-from .shapes import Shapes
+from ...base.processor import aligned
+from .gradients import Scratch, sweep
+from .optimizers import first_states, homes, step
+from .problem import Problem
+from .tracing import Variable, kernel, repeat, span, when
+from .values import Value, cast, maximum, minimum, where
 
 _FREE = -1
 _LEAST_EPOCHS = 8  # so that a call's setting up is a small part of it
@@ -26,6 +26,11 @@ class Batch(NamedTuple):
     losses: NDArray[np.float64]  # (runs, 2): on the training rows, and on those held out
     next_stops: NDArray[np.intp]  # each an index into the problem's stops
     curves: NDArray[np.float64]  # (the first few runs, 2, stops)
+
+
+class _Lanes(NamedTuple):
+    runs: Any  # which run each has
+    homes: Any  # of the numbers of a state, in the first lane
 
 
 def new_batch(p: Problem, parameters: NDArray, curves: int) -> Batch:
@@ -47,142 +52,121 @@ def advanced(p: Problem, batch: Batch, work: int) -> Batch:
 
     The arguments stay as they were, so a cluster may repeat a call that it has lost.
     """
-    batch = Batch._make(array.copy() for array in batch)
-    p = _writable(p).for_runs(int((~batch.finished).sum()))
-    signals, registers = len(p.is_output), p.parameters + -p.parameters % p.lanes
-    sizes = [batch.states.shape[1] * p.width, registers * p.lanes]
-    sizes += [signals * ROWS * p.lanes] * 4 + [p.lanes]
-    *arrays, gathered = (aligned(n, batch.states.dtype) for n in [*sizes, p.examples[0].size])
-    gathered = gathered.reshape(p.examples[:1].shape)
-    scratch = Scratch._make([*arrays, gathered, np.zeros((2, p.lanes))])
+    batch, form, net = Batch._make(array.copy() for array in batch), p.form, p.net
+    part, signals = net.room * form.width, (net.signals + 1) * form.block
+    arrays = (
+        aligned(n, p.examples.dtype) for n in (3 * part + 2 * form.width, part, signals, signals)
+    )
+    scratch = Scratch(*arrays, losses=np.zeros((2, form.lanes)))
+    scratch.values[-form.block :] = 1
     steps = -(-p.rows // p.batch) if p.batch else 0
-    visits = p.blocks * (2 if steps else 1) + 2 * steps + 1
-    epoch_work = visits * (len(p.sources) + len(p.starts) + 4 * signals + 4 * len(p.outputs))
-    _advance(p, scratch, batch, np.full(p.width, _FREE), max(work // epoch_work, _LEAST_EPOCHS))
+    visits = -(-p.rows // form.rows) * (2 if steps else 1) + 2 * steps + 1
+    epoch_work = visits * (len(net.forward.places) + 4 * net.signals + 4 * len(net.outputs))
+    lanes = _Lanes(np.full(form.width, _FREE), homes(p))
+    _advance(p, scratch, batch, lanes, max(work // epoch_work, _LEAST_EPOCHS))
     return batch
 
 
-def _writable(x: Any) -> Any:
-    """Arrays can arrive read-only, for which Numba would compile again."""
-    if isinstance(x, Problem | Shapes):
-        return x._make(map(_writable, x))
-    return np.require(x, requirements=["C", "A", "W"]) if np.ndim(x) else x
-
-
-@inline
-def _sweep(p: Problem, s: Scratch, measuring: bool) -> int:
-    """Sum the gradient over all rows, and the losses if measuring. Return a bit per solved run."""
-    near = every_lane = (1 << len(s.block_loss)) - 1
-    for block in range(len(p.examples) if measuring else p.blocks):
-        forward(p, s, p.examples, block, measuring)
-        near &= compare(p, s, p.examples, block, measuring)
-        if block < p.blocks:
-            backward(p, s)
-    return near if p.width > 1 else int(near == every_lane)
-
-
-@inline
-def _clear(array: NDArray) -> None:
-    for index in range(array.size):
-        array.flat[index] = 0
-
-
-@inline
-def _gather(p: Problem, s: Scratch, first: int, end: int, room: int) -> None:
-    """Copy some rows into a block of their own. A block has `room` for so many."""
-    _clear(s.gathered)
-    for row in range(first, end):
-        block, old, new = row // room, row % room, row - first
-        for column in range(p.examples.shape[1]):
-            for lane in range(p.width):
-                x = p.examples[block, column, old % ROWS, old // ROWS + lane]
-                s.gathered[0, column, new % ROWS, new // ROWS + lane] = x
-
-
-@inline
-def _epoch(p: Problem, s: Scratch, batch: Any) -> None:
-    """Take one step on the last sweep's gradient, or else a step for each `batch` rows."""
-    if batch is None:
-        step(p, s, p.rows)
-        return
-    _clear(s.gradient)
-    room = ROWS * len(s.block_loss) // p.width
-    for start in range(0, p.rows, batch):
-        end = min(start + batch, p.rows)
-        for first in range(start, end, room):
-            _gather(p, s, first, min(first + room, end), room)
-            forward(p, s, s.gathered, 0, False)
-            compare(p, s, s.gathered, 0, False)
-            backward(p, s)
-        step(p, s, end - start)
-
-
-@inline
-def _train(p: Problem, s: Scratch, busy: int, most: int) -> tuple[int, int]:
-    """Train `most` epochs, or fewer if a busy lane solves, and then make a sweep that measures.
-
-    Return the number of epochs, and a bit for each solved run.
-    """
-    _clear(s.losses)
-    steps = 0
-    while True:
-        solved = _sweep(p, s, steps == most) & busy
-        if steps == most:
-            return steps, solved
-        if solved:
-            most = steps
-            _clear(s.gradient)
+def _move(s: Scratch, batch: Any, lanes: _Lanes, lane: Value, inward: bool) -> None:
+    """Copy the state of a lane's run from the batch, or to it."""
+    kept, own = batch.states.after(lanes.runs[lane] * lanes.homes.size), s.state.after(lane)
+    for index in span(0, lanes.homes.size):
+        if inward:
+            own[lanes.homes[index]] = kept[index]
         else:
-            _epoch(p, s, p.batch)
-            steps += 1
+            kept[index] = own[lanes.homes[index]]
 
 
-@inline
-def _record(p: Problem, s: Scratch, batch: Batch, run: int, lane: int, solved: bool) -> None:
+def _take_up(s: Scratch, batch: Any, lanes: _Lanes, lane: Value, waiting: Variable) -> None:
+    """If the lane is free, give it the next run that has not finished."""
+    for _ in repeat(lambda: (lanes.runs[lane] == _FREE) & (waiting < batch.epochs.size)):
+        with when(batch.finished[waiting] == 0):
+            lanes.runs[lane] = waiting
+            _move(s, batch, lanes, lane, inward=True)
+        waiting.set(waiting + 1)
+
+
+def _record(p: Any, s: Scratch, batch: Any, run: Value, lane: Value, solved: Value) -> None:
     """Note a run's loss, and whether it has finished."""
-    batch.solved[run], stop = solved, batch.next_stops[run]
-    for part in range(2):
-        loss = 0.0
-        for its_lane in range(lane, len(s.block_loss), p.width):
-            loss += s.losses[part, its_lane]
-        batch.losses[run, part] = loss / (max(p.held_out, 1) if part else p.rows)
-        if batch.epochs[run] == p.stops[stop] and run < len(batch.curves):
-            batch.curves[run, part, stop] = batch.losses[run, part]
-    batch.next_stops[run] += batch.epochs[run] == p.stops[stop]
-    batch.finished[run] = solved or batch.next_stops[run] == len(p.stops)
+    stop, side = batch.next_stops[run], p.form.lanes
+    is_stop = batch.epochs[run] == p.stops[stop]
+    for part in span(0, 2):
+        loss, line = Variable(cast(0, s.losses.element)), 2 * run + part
+        for its_lane in span(lane, side, p.form.width):
+            loss.set(loss + s.losses[part * side + its_lane])
+        batch.losses[line] = loss / where(part == 0, p.rows, maximum(p.held_out, 1))
+        with when(is_stop & (line * p.stops.size < batch.curves.size)):
+            batch.curves[line * p.stops.size + stop] = batch.losses[line]
+    batch.next_stops[run], batch.solved[run] = stop + is_stop, solved
+    batch.finished[run] = solved | (stop + is_stop == p.stops.size)
+
+
+def _clear(p: Any, array: Any) -> None:
+    for at in span(0, array.size, p.form.lanes):
+        array[at] = cast(0, array.element, p.form.lanes)
+
+
+def _assess(p: Any, s: Scratch, measuring: Value) -> Value:
+    """Return a bit for each solved run. Without batches, find the gradient too."""
+    solved = Variable(0)
+    _clear(p, s.losses)
+    for part in span(0, where(measuring, 2, 1)):
+        first = part * (p.rows + p.form.rows)
+        end = first + where(part == 0, p.rows, p.held_out)
+        near = sweep(p, s, first, end, measuring, part < int(p.batch is None))
+        solved.set(where(part == 0, near, solved))
+    return solved.get()
+
+
+def _epoch(p: Any, s: Scratch) -> None:
+    """Take one step on the gradient that has been found, or else a step for each batch of rows."""
+    if p.batch is None:
+        return step(p, s, p.rows)
+    for first in span(0, p.rows, p.batch):
+        end = minimum(first + p.batch, p.rows)
+        sweep(p, s, first, end, False, first < end)
+        step(p, s, end - first)
 
 
 @kernel
-def _advance(p: Problem, s: Scratch, batch: Batch, runs: NDArray, budget: int) -> None:
-    """Train for up to `budget` epochs in each lane. `runs` says which run each lane has."""
-    align_stack()
-    waiting = 0
-    while budget > 0:
-        busy, due = 0, budget
-        for lane in range(p.width):
-            while runs[lane] == _FREE and waiting < len(batch.states):
-                if not batch.finished[waiting]:
-                    runs[lane] = waiting
-                    for index in range(batch.states.shape[1]):
-                        s.state[index * p.width + lane] = batch.states[waiting, index]
-                waiting += 1
-            run = runs[lane]
-            if run != _FREE:
-                busy |= 1 << lane
-                due = min(due, p.stops[batch.next_stops[run]] - batch.epochs[run])
-        if not busy:
-            break
-        epochs, solved = _train(p, s, busy, due)
-        budget -= epochs + 1
-        for lane in range(p.width):
-            run = runs[lane]
-            if run != _FREE:
-                batch.epochs[run] += epochs
-                _record(p, s, batch, run, lane, solved >> lane & 1 == 1)
-                if batch.finished[run] or budget <= 0:
-                    runs[lane] = _FREE
-                    for index in range(batch.states.shape[1]):
-                        batch.states[run, index] = s.state[index * p.width + lane]
-                else:
-                    batch.epochs[run] += 1
-        _epoch(p, s, p.batch)  # for the runs that stay, after the sweep that measured them
+def _advance(p: Any, s: Scratch, batch: Any, lanes: _Lanes, epochs: Value) -> None:
+    """Train for up to so many epochs in each lane.
+
+    They go in stretches. Each ends with a sweep that measures, when a run is solved or due a loss.
+    """
+    budget, waiting, busy, due, steps = map(Variable, [epochs, 0, 0, 0, 0])
+
+    def start_stretch() -> Value:
+        busy.set(0)
+        steps.set(0)
+        due.set(budget)
+        for lane in span(0, where(budget > 0, p.form.width, 0)):
+            _take_up(s, batch, lanes, lane, waiting)
+            with when((run := lanes.runs[lane]) != _FREE):
+                busy.set(busy | 1 << lane)
+                due.set(minimum(due, p.stops[batch.next_stops[run]] - batch.epochs[run]))
+        return busy != 0
+
+    def end_stretch(solved: Value) -> None:
+        budget.set(budget - steps - 1)
+        for lane in span(0, p.form.width):
+            with when((run := lanes.runs[lane]) != _FREE):
+                batch.epochs[run] += steps
+                _record(p, s, batch, run, lane, solved >> lane & 1)
+                stays = (batch.finished[run] == 0) & (budget > 0)
+                batch.epochs[run] += stays  # for the step that follows
+                with when(stays == 0):
+                    _move(s, batch, lanes, lane, inward=False)
+                    lanes.runs[lane] = _FREE
+
+    for _ in repeat(start_stretch):
+        for _ in repeat(lambda: steps <= due):
+            solved = _assess(p, s, measuring := steps == due) & busy
+            with when(measuring):
+                end_stretch(solved)
+            with when((measuring == 0) & (solved != 0)):  # sweep again, to measure
+                due.set(steps)
+                _clear(p, s.gradient)
+            with when(measuring | (solved == 0)):
+                _epoch(p, s)
+                steps.set(steps + 1)

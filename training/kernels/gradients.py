@@ -1,189 +1,202 @@
-"""The loss and its gradient, a block of rows at a time. Nothing here mixes lanes."""
+"""The loss and its gradient, on some rows. Nothing here mixes one run's lanes with another's."""
 
+from collections.abc import Callable, Iterator
+from functools import reduce
+from itertools import product
+from operator import add
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ...base.jit import inline
-from ...simulator.kernels.simd import (
-    REGISTER,
-    absolute,
-    clamp,
-    dot,
-    fma,
-    fold,
-    item,
-    lanes,
-    less_bits,
-    load,
-    splat,
-    store,
-    tile,
-    where_less,
-    zeros,
-)
-from .problem import BLOCK, ROWS, RPROP, Problem
-from .shapes import Z_LIMIT, matched_loss, matched_slope, share, slope, stepped, value
+from . import shapes
+from .layout import SIDE
+from .problem import Form
+from .tracing import Variable, span, when
+from .values import Array, Value, as_bits, cast, clamp, fma, shuffle, where
 
 _RPROP_LEAST_SLOPE = 3e-7  # rprop reads only signs, so with this a saturated neuron still learns
 
 
 class Scratch(NamedTuple):
-    """The kernel's working memory, which starts as zeros."""
+    """The kernel's working memory."""
 
-    state: NDArray[np.floating]  # the states of the runs in training, interleaved
-    gradient: NDArray[np.floating]  # a register per parameter
-    activations: NDArray[np.floating]  # a block per signal, as are the next three
-    z: NDArray[np.floating]  # kept only for outputs
-    by_activation: NDArray[np.floating]  # the loss's derivative by the signal's activation
-    by_z: NDArray[np.floating]  # the part of that by its z which comes straight from the loss
-    block_loss: NDArray[np.floating]  # one register
-    gathered: NDArray[np.floating]  # one block of examples, from a batch
-    losses: NDArray[np.float64]  # (2, lanes): on the training rows, and on those held out
+    state: Any  # those of the runs in training, interleaved
+    gradient: Any  # by each slot, likewise
+    values: Any  # each signal's activations on a block of rows
+    deltas: Any  # likewise its δ. While a loss is measured, its z is here first
+    losses: Any  # a register of float64 for the training rows, and one for those held out
 
 
-@inline
-def per_run(state: NDArray, index: int, width: int) -> Any:
-    """Return a register with, in each lane, that number of the state of the lane's run."""
-    if width == 1:
-        return splat(state, index, REGISTER)
-    return load(state, index * lanes(state, REGISTER), REGISTER)
+def per_run(form: Form, state: Array, index: Any, lanes: int) -> Value:
+    """Return a vector with, in each lane, that number of the state of the lane's run."""
+    return shuffle((lane % form.width for lane in range(lanes)), state.load(index, form.width))
 
 
-@inline
-def _parameter(shared: Any, weight: int) -> int:
-    if shared is None:
-        return weight
-    return item(shared, weight)
+def _column(p: Any, column: Value, row: Value) -> Value:
+    rows = p.examples.load(column * p.column + row, p.form.rows)
+    return shuffle((lane // p.form.width for lane in range(p.form.block)), rows)
 
 
-@inline
-def _add(p: Problem, s: Scratch, weight: int, register: Any) -> None:
-    at = _parameter(p.shared, weight) * lanes(s.gradient, REGISTER)
-    store(s.gradient, at, load(s.gradient, at, REGISTER) + register)
+def _bundles(p: Any, sums: Any) -> Iterator[list[Value]]:
+    """Loop over the bundles. There is a copy of the loop's body for each of their two sizes."""
+    for at in span(0, sums.bundles.size, 2):
+        first, count = sums.bundles[at], sums.bundles[at + 1]
+        for size in p.form.bundle, 1:
+            with when(count == size):
+                yield [first + k for k in range(size)]
 
 
-@inline
-def _weight(p: Problem, s: Scratch, weight: int) -> Any:
-    """Here and in `_add`, the biases are numbered after the weights."""
-    return tile(per_run(s.state, _parameter(p.shared, weight), p.width), BLOCK)
+def _summed(
+    p: Any, s: Scratch, sums: Any, signals: list[Value], totals: list[Value], term: Callable
+) -> list[Value]:
+    """Add `term(place, weight, total)` over each signal's terms, which share their places."""
+    first, variables = sums.starts[signals[0]], [Variable(total) for total in totals]
+    count = sums.starts[signals[0] + 1] - first
+    places, weights = (
+        sums.places.after(first),
+        [sums.weights.after(first + count * k) for k in range(len(signals))],
+    )
+    for k in span(0, count):
+        for total, its in zip(variables, weights, strict=True):
+            total.set(term(places[k], per_run(p.form, s.state, its[k], p.form.block), total))
+    return [total.get() for total in variables]
 
 
-@inline
-def _dust(p: Problem, s: Scratch, neuron: int) -> Any:
+def _product(p: Any, factors: Array) -> Callable[[Value, Value, Value], Value]:
+    return lambda place, weight, total: fma(factors.load(place, p.form.block), weight, total)
+
+
+def _forward(p: Any, s: Scratch, row: Value, measuring: Any) -> None:
+    form, net = p.form, p.net
+    for signal in span(0, net.inputs):
+        s.values[signal * form.block] = _column(p, signal, row)
+    for signals in _bundles(p, net.forward):
+        biases = [per_run(form, s.state, net.biases[k], form.block) for k in signals]
+        sums = _summed(p, s, net.forward, signals, biases, _product(p, s.values))
+        if measuring is not False:
+            with when(measuring):
+                for signal, z in zip(signals, sums, strict=True):
+                    s.deltas[signal * form.block] = z
+        for signal, bias, z in zip(signals, biases, sums, strict=True):
+            g = shapes.line_of(p.shapes, signal)
+            if form.optimizer == "perceptron":
+                s.values[signal * form.block] = shapes.stepped(g, z, _dust(p, s, signal, bias))
+            else:
+                s.values[signal * form.block] = shapes.value(g, z)
+
+
+def _dust(p: Any, s: Scratch, signal: Value, bias: Value) -> Value:
     """Return how near to 0 a step's z counts as 0, as in `gates.activations.tolerance`."""
-    first, end = item(p.starts, neuron), item(p.starts, neuron + 1)
-    total = absolute(_weight(p, s, len(p.sources) + neuron))
-    for wire in range(first, end):
-        total += absolute(_weight(p, s, wire))
-    return total * ((end - first + 8) * 2.0**-47)
+    sums = p.net.forward
+    (total,) = _summed(p, s, sums, [signal], [abs(bias)], lambda _, w, total: total + abs(w))
+    return total * (sums.starts[signal + 1] - sums.starts[signal] + 8) * 2.0**-47
 
 
-@inline
-def _fire(p: Problem, s: Scratch, steps: Any, signal: int, z: Any, keep_z: bool) -> None:
-    at = signal * lanes(z, BLOCK)
-    if steps is None:
-        store(s.activations, at, value(p.shapes, signal, z))
-    else:
-        store(s.activations, at, stepped(steps, signal, z, _dust(p, s, signal - p.inputs)))
-    if keep_z and item(p.is_output, signal):
-        store(s.z, at, z)
+def _outputs(p: Any, s: Scratch, row: Value, end: Value) -> Iterator[tuple[Value, ...]]:
+    """Loop over the outputs, with each one's signal, targets, errors, and the lanes that count."""
+    form, net = p.form, p.net
+    for output in span(0, net.outputs.size):
+        signal, column = net.outputs[output], net.inputs + output
+        target, care = (_column(p, k, row) for k in (column, column + net.outputs.size))
+        numbers = Value(care.type([lane // form.width for lane in range(form.block)]))
+        counts = (care > 0) & (numbers < end - row)
+        error = where(counts, s.values.load(signal * form.block, form.block) - target, 0)
+        yield output, signal, target, error, counts
 
 
-@inline
-def forward(p: Problem, s: Scratch, examples: NDArray, block: int, keep_z: bool) -> None:
-    """Compute every activation. The two neurons of a pair share each load of a source."""
-    size, biases = lanes(s.state, BLOCK), len(p.sources)
-    for signal in range(p.inputs):
-        x = load(examples, (block * examples.shape[1] + signal) * size, BLOCK)
-        store(s.activations, signal * size, x)
-        if keep_z:
-            store(s.z, signal * size, clamp(2 * share(p.shapes, signal, x) - 1, -1, 1) * Z_LIMIT)
-    for bundle in range(0, len(p.bundles), 2):
-        neuron, twin = item(p.bundles, bundle), item(p.bundles, bundle + 1)
-        first, end, paired = item(p.starts, neuron), item(p.starts, neuron + 1), twin > neuron
-        z = _weight(p, s, biases + neuron)
-        twin_z = _weight(p, s, biases + twin)
-        for wire in range(first, end):
-            x = load(s.activations, item(p.sources, wire) * size, BLOCK)
-            z = fma(x, _weight(p, s, wire), z)
-            if paired:
-                twin_z = fma(x, _weight(p, s, wire + end - first), twin_z)
-        _fire(p, s, p.steps, p.inputs + neuron, z, keep_z)
-        if paired:
-            _fire(p, s, p.steps, p.inputs + twin, twin_z, keep_z)
-
-
-@inline
-def compare(p: Problem, s: Scratch, examples: NDArray, block: int, measuring: bool) -> int:
-    """Start the derivatives at the outputs, unless held out. If measuring, add to the losses.
-
-    Return a bit for each lane: are all its outputs within the tolerance?
-    """
-    size, count, near = lanes(s.state, BLOCK), len(p.outputs), -1
-    derivatives, total = s.by_z if p.matched else s.by_activation, zeros(s.state, BLOCK)
-    for output in range(count):
-        signal, column = item(p.outputs, output), block * examples.shape[1] + p.inputs + output
-        at, target = signal * size, load(examples, column * size, BLOCK)
-        care = load(examples, (column + count) * size, BLOCK)
-        error = where_less(0, care, load(s.activations, at, BLOCK) - target, 0)
-        if block < p.blocks:
-            near &= less_bits(absolute(error), p.tolerance)
-            start = matched_slope(p.shapes, signal, error) if p.matched else error
-            store(derivatives, at, load(derivatives, at, BLOCK) + start)
-        if measuring:
-            z = load(s.z, at, BLOCK)
-            loss = matched_loss(p.shapes, signal, z, target) if p.matched else error * error * 0.5
-            total += where_less(0, care, loss, 0)
-    if measuring:
-        store(s.block_loss, 0, fold(total))
-        for lane in range(len(s.block_loss)):
-            s.losses[int(block >= p.blocks), lane] += s.block_loss[lane]
-    for _ in range(ROWS - 1):
-        near &= near >> (size // ROWS)
-    return near
-
-
-@inline
-def _by_z(p: Problem, s: Scratch, neuron: int) -> Any:
-    """Return the loss's derivative by a neuron's z. Give its bias that, and clear its parts."""
-    at = (p.inputs + neuron) * lanes(s.state, BLOCK)
-    a, least = load(s.activations, at, BLOCK), _RPROP_LEAST_SLOPE if p.optimizer == RPROP else 0.0
-    by_z = load(s.by_activation, at, BLOCK) * slope(p.shapes, p.inputs + neuron, a, least)
-    store(s.by_activation, at, zeros(a, BLOCK))
-    if item(p.is_output, p.inputs + neuron):
-        by_z += load(s.by_z, at, BLOCK)
-        store(s.by_z, at, zeros(a, BLOCK))
-    _add(p, s, len(p.sources) + neuron, fold(by_z))
-    return by_z
-
-
-@inline
-def _backward(p: Problem, s: Scratch, neuron: int, paired: bool) -> None:
-    """Pass a neuron's derivative, and its twin's, to their weights and their sources."""
-    first, end, size = item(p.starts, neuron), item(p.starts, neuron + 1), lanes(s.state, BLOCK)
-    by_z = _by_z(p, s, neuron)
-    twin_by_z = _by_z(p, s, neuron + 1) if paired else by_z
-    for wire in range(first, end):
-        source, twin_wire = item(p.sources, wire), wire + end - first
-        x = load(s.activations, source * size, BLOCK)
-        _add(p, s, wire, dot(by_z, x))
-        if paired:
-            _add(p, s, twin_wire, dot(twin_by_z, x))
-        if source >= p.inputs:
-            by_x = fma(by_z, _weight(p, s, wire), load(s.by_activation, source * size, BLOCK))
-            if paired:
-                by_x = fma(twin_by_z, _weight(p, s, twin_wire), by_x)
-            store(s.by_activation, source * size, by_x)
-
-
-@inline
-def backward(p: Problem, s: Scratch) -> None:
-    """Add to the gradient by the chain rule, from the last neuron to the first."""
-    for bundle in range(len(p.bundles) - 2, -1, -2):
-        neuron = item(p.bundles, bundle)
-        if item(p.bundles, bundle + 1) > neuron:  # as constants, to keep tests out of the loop
-            _backward(p, s, neuron, True)
+def _measure(p: Any, s: Scratch, row: Value, end: Value) -> None:
+    form, part = p.form, where(row < p.rows, 0, p.form.lanes)
+    for _, signal, target, error, counts in _outputs(p, s, row, end):
+        g, at = shapes.line_of(p.shapes, signal), signal * p.form.block
+        if form.matched:  # an input counts as a sigmoid that is sure of its bit
+            sure = clamp(2 * shapes.share(g, s.values.load(at, form.block)) - 1, -1, 1)
+            z = where(signal < p.net.inputs, sure * shapes.Z_LIMIT, s.deltas.load(at, form.block))
+            loss = where(counts, shapes.matched_loss(g, z, target), 0)
         else:
-            _backward(p, s, neuron, False)
+            loss = error * error * 0.5
+        lanes = range(0, form.block, form.lanes)
+        total = reduce(add, (shuffle(range(k, k + form.lanes), loss) for k in lanes))
+        s.losses[part] = s.losses.load(part, form.lanes) + total
+
+
+def _slope(p: Any, s: Scratch, signal: Value) -> Value:
+    a = s.values.load(signal * p.form.block, p.form.block)
+    least = _RPROP_LEAST_SLOPE if p.form.optimizer == "rprop" else 0
+    return shapes.slope(shapes.line_of(p.shapes, signal), a, least)
+
+
+def _compare(p: Any, s: Scratch, row: Value, end: Value, near: Variable) -> None:
+    """Start δ at the outputs. In `near`, clear the bit of each lane that is not near enough."""
+    for output, signal, _, error, _ in _outputs(p, s, row, end):
+        near.set(near & as_bits(abs(error) < p.tolerance))
+        g, earlier = shapes.line_of(p.shapes, signal), p.net.earlier[output]
+        delta = shapes.matched_slope(g, error) if p.form.matched else error * _slope(p, s, signal)
+        s.deltas[signal * p.form.block] = delta + s.deltas.load(earlier, p.form.block)
+
+
+def _backward(p: Any, s: Scratch) -> None:
+    """Find each δ from those of its readers, from the last neuron to the first."""
+    form, net = p.form, p.net
+    for signals in _bundles(p, net.backward):
+        zeros = [cast(0, s.state.element, form.block)] * len(signals)
+        sums = _summed(p, s, net.backward, signals, zeros, _product(p, s.deltas))
+        for signal, total in zip(signals, sums, strict=True):
+            direct = s.deltas.load(net.direct[signal], form.block)
+            s.deltas[signal * form.block] = fma(total, _slope(p, s, signal), direct)
+
+
+def _dots(p: Any, s: Scratch, tile: Array, pairs: list[tuple[int, int]]) -> list[Value]:
+    """For each pair of a tile's places, sum δ times a value over the block's registers."""
+    side, totals = p.form.lanes, [None] * len(pairs)
+    arrays = {k: s.deltas.after(tile[k]) for k in dict(pairs)}
+    arrays |= {k: s.values.after(tile[k]) for k in dict.fromkeys(k for _, k in pairs)}
+    for at in range(0, p.form.block, side):
+        x = {k: array.load(at, side) for k, array in arrays.items()}
+        totals = [
+            x[left] * x[right] if total is None else fma(x[left], x[right], total)
+            for total, (left, right) in zip(totals, pairs, strict=True)
+        ]
+    return totals
+
+
+def _by_run(form: Form, totals: list[Value]) -> list[Value]:
+    """Add up each run's lanes of each register. The results come out side by side, in order."""
+    side, bit = form.lanes, form.width
+    while bit < side:
+        own = [lane + side * bool(lane & bit) for lane in range(side)]
+        other = [pick ^ bit for pick in own]
+        pairs = zip(totals[::2], totals[1::2], strict=True)
+        totals, bit = [shuffle(own, *pair) + shuffle(other, *pair) for pair in pairs], 2 * bit
+    return totals
+
+
+def _gradient(p: Any, s: Scratch) -> None:
+    """Add the block's part to the gradient."""
+    form, bundle, count = p.form, p.form.bundle, p.form.bundle * SIDE
+    dense = list(product(range(bundle), range(bundle, bundle + SIDE)))
+    loose = [(k, count + k) for k in range(count)]
+    for tiles, pairs in (p.net.dense, dense), (p.net.loose, loose):
+        end = pairs[-1][1] + 1
+        for tile in map(tiles.after, span(0, tiles.size, end + 1)):
+            gradient = s.gradient.after(tile[end])
+            for k, total in enumerate(_by_run(form, _dots(p, s, tile, pairs))):
+                gradient[k * form.lanes] = gradient.load(k * form.lanes, form.lanes) + total
+
+
+def sweep(p: Any, s: Scratch, first: Any, end: Value, measuring: Any, learning: Any) -> Value:
+    """Take those rows through the network. Return a bit for each run: is it within tolerance?
+
+    If `measuring`, add to the losses, and if `learning`, to the gradient.
+    """
+    near = Variable(-1)
+    for row in span(first, end, p.form.rows):
+        _forward(p, s, row, measuring)
+        if measuring is not False:
+            with when(measuring):
+                _measure(p, s, row, end)
+        _compare(p, s, row, end, near)
+        with when(learning):
+            _backward(p, s)
+            _gradient(p, s)
+    bits, half = near.get(), p.form.block
+    while (half := half // 2) >= p.form.width:
+        bits &= bits >> half
+    return bits

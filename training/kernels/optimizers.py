@@ -1,7 +1,7 @@
 """One step of iRprop-, gradient descent, Adam or the perceptron rule, in the kernel.
 
 A run's state is its parameters, the optimizer's first number for each, its second number for each,
-and Adam's two corrections. Each of these five parts is padded to whole registers.
+and Adam's two corrections.
 """
 
 from typing import Any
@@ -9,102 +9,76 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.jit import inline
-from ...simulator.kernels.simd import (
-    REGISTER,
-    absolute,
-    clamp,
-    fma,
-    lanes,
-    load,
-    sqrt,
-    store,
-    sum_each,
-    where_less,
-    zeros,
-)
+from ...base.arrays import Indices
 from ..settings import CANCELLED, DIVERGED
 from .gradients import Scratch, per_run
-from .problem import ADAM, PERCEPTRON, RPROP, Problem
+from .problem import Problem
+from .tracing import span
+from .values import Value, cast, clamp, fma, maximum, minimum, sqrt, where
 
 _ADAM_DECAY = 0.999
 
 
 def first_states(p: Problem, parameters: NDArray) -> NDArray[np.floating]:
     """Return the state of each run before its first step."""
-    part = p.parameters + -p.parameters % p.lanes
-    states = np.zeros((len(parameters), 3 * part + 2 * p.lanes), p.examples.dtype)
+    states = np.zeros((len(parameters), 3 * p.parameters + 2), p.examples.dtype)
     states[:, : p.parameters] = parameters
-    states[:, 2 * part : 3 * part] = p.rate if p.optimizer == RPROP else 0
+    states[:, 2 * p.parameters : -2] = p.rate if p.form.optimizer == "rprop" else 0
     return states
 
 
-@inline
-def _take(gradient: NDArray, at: int, width: int) -> Any:
-    """Return and clear the gradient by a register of the state. One run's lanes are added up."""
-    side = lanes(gradient, REGISTER)
-    if width > 1:
-        taken = load(gradient, at, REGISTER)
-        store(gradient, at, zeros(gradient, REGISTER))
-        return taken
-    taken = sum_each(gradient, at * side)
-    for parameter in range(side):
-        store(gradient, (at + parameter) * side, zeros(gradient, REGISTER))
-    return taken
+def homes(p: Problem) -> Indices:
+    """Return where the kernel keeps each number of its first run's state."""
+    slots, room = p.net.slots, p.net.room
+    parts = slots, room + slots, 2 * room + slots, [3 * room, 3 * room + 1]
+    return np.concatenate(parts) * p.form.width
 
 
-@inline
-def _average(average: Any, value: Any, decay: float) -> Any:
+def _average(average: Value, value: Any, decay: Any) -> Value:
     return fma(average, decay, value * (1 - decay))
 
 
-@inline
-def _flushed(x: Any, least: Any) -> Any:
-    return where_less(absolute(x), least, 0, x)
+def _flushed(x: Value, least: Any) -> Value:
+    return where(abs(x) < least, 0, x)
 
 
-@inline
-def step(p: Problem, s: Scratch, rows: int) -> None:
-    """Move the parameters against the gradient, which is a sum over `rows`, and clear it."""
-    side, rate, momentum = lanes(s.state, REGISTER), p.rate, p.momentum
-    part = len(s.gradient) // side
-    first_scale = second_scale = one = zeros(s.state, REGISTER) + 1
-    if p.optimizer == ADAM:  # its averages start from 0, so it divides them by the average of 1
-        first_scale = _average(per_run(s.state, 3 * part, p.width), one, momentum)
-        second_scale = _average(per_run(s.state, 3 * part + side, p.width), one, _ADAM_DECAY)
-        store(s.state, 3 * part * p.width, first_scale)
-        store(s.state, (3 * part + side) * p.width, second_scale)
-        first_scale, second_scale = rate / first_scale, 1 / second_scale
-    part *= p.width
-    # What a dead ramp or weight decay lets fade away would become denormal, which is slow.
-    fades = (p.shapes is not None and p.optimizer != RPROP) or len(p.decays) > 0
-    for at in range(0, p.parameters * p.width, side):
-        gradient = _take(s.gradient, at, p.width)
-        if len(p.decays):  # a register has many parameters of one run, or one of many runs
-            decay = per_run(p.decays, at // side, side if p.width == 1 else 1)
-            gradient = fma(decay * rows, load(s.state, at, REGISTER), gradient)
-        first, second = load(s.state, part + at, REGISTER), load(s.state, 2 * part + at, REGISTER)
-        if p.optimizer == RPROP:  # `first` is the last sign, and `second` the step
-            sign = where_less(0, gradient, 1, where_less(gradient, 0, -1, 0))
+def _correction(p: Any, s: Scratch, at: Value, decay: Any) -> Value:
+    """Adam's averages start from 0, so it divides them by the average of 1."""
+    s.state[at] = _average(s.state.load(at, p.form.width), 1, decay)
+    return 1 / per_run(p.form, s.state, at, p.form.lanes)
+
+
+def step(p: Any, s: Scratch, rows: Value) -> None:
+    """Move the parameters against the gradient, which is a sum over `rows`."""
+    rule, side, part = p.form.optimizer, p.form.lanes, s.gradient.size
+    rows, scales = cast(rows, s.state.element), []
+    if rule == "adam":
+        corrections = (3 * part, p.momentum), (3 * part + p.form.width, _ADAM_DECAY)
+        scales = [_correction(p, s, *correction) for correction in corrections]
+    for at in span(0, part, side):
+        weight, first, second = (s.state.load(k * part + at, side) for k in range(3))
+        gradient, s.gradient[at] = s.gradient.load(at, side), cast(0, weight.element, side)
+        if p.decays:
+            gradient = fma(p.decays.load(at, side) * rows, weight, gradient)
+        if rule == "rprop":  # `first` is the last sign, and `second` the step
+            sign = where(gradient > 0, 1, where(gradient < 0, -1, 0, like=gradient))
             agreement = sign * first
-            second *= where_less(0, agreement, 1.2, where_less(agreement, 0, 0.5, 1))
-            second = where_less(second, max(0.3, rate), second, max(0.3, rate))
-            second = where_less(min(1e-6, rate), second, second, min(1e-6, rate))
-            first = where_less(agreement, 0, 0, sign)
+            second *= where(agreement > 0, 1.2, where(agreement < 0, 0.5, 1, like=second))
+            second = clamp(second, minimum(p.rate, 1e-6), maximum(p.rate, 0.3))
+            first = where(agreement < 0, 0, sign)
             change = first * second
-        elif p.optimizer != ADAM:
-            first = fma(first, momentum, gradient * (1 / rows))
-            change = rate * first
-        else:
+        elif rule == "adam":
             gradient *= 1 / rows
-            first = _average(first, gradient, momentum)
+            first = _average(first, gradient, p.momentum)
             second = _average(second, gradient * gradient, _ADAM_DECAY)
-            change = first_scale * first / (sqrt(second * second_scale) + 1e-8)
-        moved = load(s.state, at, REGISTER) - change
-        if fades:
+            change = scales[0] * p.rate * first / (sqrt(second * scales[1]) + 1e-8)
+        else:
+            first = fma(first, p.momentum, gradient * (1 / rows))
+            change = first * p.rate
+        weight -= change
+        # What a dead ramp or weight decay lets fade away would become denormal, which is slow.
+        if (p.shapes and rule != "rprop") or p.decays:
             first, second = _flushed(first, 1e-30), _flushed(second, 1e-30)
-            cancelled = absolute(change) * (CANCELLED if p.optimizer == PERCEPTRON else 0.0)
-            moved = _flushed(moved, cancelled + 1e-18)
-        store(s.state, part + at, first)
-        store(s.state, 2 * part + at, second)
-        store(s.state, at, clamp(moved, -2 * DIVERGED, 2 * DIVERGED))
+            weight = _flushed(weight, abs(change) * (CANCELLED * (rule == "perceptron")) + 1e-18)
+        for k, x in enumerate([clamp(weight, -2 * DIVERGED, 2 * DIVERGED), first, second]):
+            s.state[k * part + at] = x

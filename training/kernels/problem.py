@@ -1,152 +1,115 @@
 """A training job as the kernel sees it: arrays and numbers, which can go to another machine.
 
-A block is four registers. It holds one signal, on four rows in each lane. The lanes hold either
-different runs on the same rows, or one run on different rows.
+A register holds one signal on some rows, each for `width` runs side by side. A block is four
+registers. With many rows the width is 1, and with few, other runs fill the spare lanes.
 """
 
-from typing import NamedTuple, Self
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...base import CircuitError, limits
-from ...composer.wiring import Wiring
 from ...simulator import Network
-from ...simulator.kernels.simd import REGISTER
 from ..examples import Examples
 from ..readout import Readout
 from ..runs import curve_epochs
 from ..settings import Settings
 from ..unrolling import as_rows, unrolled
-from .shapes import Shapes, shapes_of
+from .layout import Layout, layout
+from .shapes import shapes_of
+from .tracing import processor
 
-ROWS = 4
-BLOCK = ROWS * REGISTER  # bytes
-RPROP, GD, ADAM, PERCEPTRON = range(4)
+_REGISTERS = 4  # in a block
+_SIDE_BY_SIDE = 2**15  # the most parameters, over the runs, so that they stay in the cache
 
-_OPTIMIZERS = {"rprop": RPROP, "gd": GD, "adam": ADAM, "perceptron": PERCEPTRON}
+
+@dataclass(frozen=True)
+class Form:
+    """What is compiled into the kernel. It does not depend on the runs, and so nor do results."""
+
+    size: int  # of a float, in bytes
+    lanes: int  # in a register
+    width: int
+    bundle: int  # neurons whose sums fit in the registers together
+    optimizer: str
+    matched: bool  # is the loss one that gives δ without a slope, as cross-entropy does?
+
+    @property
+    def block(self) -> int:
+        return _REGISTERS * self.lanes
+
+    @property
+    def rows(self) -> int:
+        """In a block."""
+        return self.block // self.width
 
 
 class Problem(NamedTuple):
-    """Signals, wires and biases are numbered as in `Wiring`, unrolled if it is clocked.
+    """Where a field is None, the kernel has none of the code for it."""
 
-    Where a field is None, Numba compiles a kernel that has none of the code for it.
-    """
-
-    inputs: int
-    starts: NDArray[np.intp]
-    sources: NDArray[np.intp]
-    shared: NDArray[np.intp] | None  # each weight's and bias's parameter, unless each has its own
-    parameters: int
-    bundles: NDArray[np.intp]  # the first and last of each: one neuron, or two of the same sources
-    outputs: NDArray[np.intp]
-    is_output: NDArray[np.bool_]  # of each signal
-    shapes: Shapes | None  # each signal's activation, unless all is plain sigmoids
-    steps: Shapes | None  # the same, if they are perceptrons
-    examples: NDArray[np.floating]  # (blocks, inputs then targets then care, ROWS, lanes)
-    blocks: int  # that are trained on. Any others are held out
-    rows: int  # those past these only fill up their last block, and have a care of 0
-    held_out: int  # rows, likewise
+    form: Form
+    net: Layout
+    shapes: NDArray[np.floating] | None  # each signal's activation, unless all is plain sigmoids
+    examples: NDArray[np.floating]  # (inputs then targets then care, column)
+    column: int  # the training rows and then any held out, each followed by a block of zeros
+    rows: int
+    held_out: int
     batch: int | None  # rows in a step, unless that is all
-    width: int  # runs side by side: one, or one in each lane
     stops: NDArray[np.int64]  # the epochs on a loss curve, which end with the last
-    matched: bool  # is the loss one that gives δ without a slope, as cross-entropy does?
-    optimizer: int
     rate: float
     momentum: float
     tolerance: float
-    decays: NDArray[np.floating]  # of each parameter, in whole registers; or empty
+    decays: NDArray[np.floating] | None  # for each slot of each run
 
     @property
-    def lanes(self) -> int:
-        return self.examples.shape[-1]
-
-    def suits_a_run_per_lane(self, runs: int) -> bool:
-        """Would a lane for each run be quicker than rows in the lanes, and give the same results?
-
-        It gives the same if the rows fit one block. Each lane's rows then become a block of their
-        own, and the kernel adds up blocks in the order in which it would have added up lanes.
-        """
-        fits = max(self.rows, self.held_out) <= ROWS * self.lanes
-        return fits and (runs > _lanes_for(self.batch or self.rows) or runs >= self.lanes)
-
-    def for_runs(self, runs: int) -> Self:
-        """Return the quicker layout for so many runs."""
-        if not self.suits_a_run_per_lane(runs):
-            return self
-        parts = zip(self.examples, (self.rows, self.held_out), strict=False)
-        blocks = [part[None].swapaxes(0, -1)[: _lanes_for(rows)] for part, rows in parts]
-        examples = np.concatenate(blocks).repeat(self.lanes, axis=-1)
-        return self._replace(examples=examples, blocks=len(blocks[0]), width=self.lanes)
-
-
-def _lanes_for(rows: int) -> int:
-    return -(-rows // ROWS)
+    def parameters(self) -> int:
+        return len(self.net.slots)
 
 
 def problem(
     network: Network, examples: Examples, settings: Settings, held_out: Examples | None = None
 ) -> Problem:
-    """Lower a job, with rows in the lanes."""
-    wiring, outputs, shared = unrolled(network, examples)
-    dtype, rows = np.dtype(settings.dtype), len(examples.rows)
-    lanes, parameters = REGISTER // dtype.itemsize, len(network.wiring.parameters())
+    whole, dtype, rows = unrolled(network, examples), np.dtype(settings.dtype), len(examples.rows)
+    step = min(settings.batch or rows, rows)
+    form = _form(settings, step, len(network.wiring.parameters()))
+    net = layout(network.wiring, whole, form.block, form.bundle, form.width)
+    decays = np.zeros((net.room, form.width), dtype)
+    decays[net.slots[: len(network.wiring.weights)]] = settings.weight_decay
     parts = [as_rows(network, part) for part in filter(None, [examples, held_out])]
-    every = Readout(wiring, np.arange(wiring.signals))
-    shapes = None if wiring.is_plain else shapes_of(every, dtype)
-    decays = np.zeros((parameters + lanes) * (settings.weight_decay > 0), dtype)
-    decays[: len(network.wiring.weights)] = settings.weight_decay
-    is_output = np.zeros(wiring.signals, np.bool_)
-    is_output[outputs] = True
+    table, every = _columns(parts, form.rows, dtype), np.arange(whole.wiring.signals)
     return Problem(
-        inputs=wiring.inputs,
-        starts=wiring.starts,
-        sources=wiring.sources,
-        shared=shared,
-        parameters=parameters,
-        bundles=_bundles(wiring, wiring.cone(outputs)[wiring.inputs :]),
-        outputs=outputs,
-        is_output=is_output,
-        shapes=shapes,
-        steps=shapes if settings.optimizer == "perceptron" else None,
-        examples=_in_blocks(parts, dtype),
-        blocks=-(-rows // (ROWS * lanes)),
+        form=form,
+        net=net,
+        shapes=None if whole.wiring.is_plain else shapes_of(Readout(whole.wiring, every), dtype),
+        examples=table,
+        column=table.shape[1],
         rows=rows,
         held_out=len(held_out.rows) if held_out else 0,
-        batch=settings.batch if settings.batch and settings.batch < rows else None,
-        width=1,
+        batch=step if step < rows else None,
         stops=curve_epochs(settings.epochs),
-        matched=settings.loss != "mse",
-        optimizer=_OPTIMIZERS[settings.optimizer],
         rate=float(settings.rate),
         momentum=float(settings.momentum),
         tolerance=Readout.of(network).within(settings.tolerance),
-        decays=decays,
+        decays=decays if settings.weight_decay else None,
     )
 
 
-def _bundles(wiring: Wiring, useful: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """Pair off neighbours that read the same signals, as those of a dense layer do.
-
-    Neurons that are not `useful` have no gradient, so bundles of them are left out.
-    """
-    fan_ins, neurons = np.diff(wiring.starts), np.arange(len(wiring.biases))
-    wire_before = np.arange(len(wiring.sources)) - fan_ins[wiring.readers()]
-    differences = wiring.per_neuron(wiring.sources != wiring.sources[wire_before])
-    like_the_last = (differences == 0) & (np.diff(fan_ins, prepend=-1) == 0)
-    first_alike = np.maximum.accumulate(np.where(like_the_last, 0, neurons))
-    edges = np.append(neurons[(neurons - first_alike) % 2 == 0], len(neurons))
-    bundles = np.column_stack([edges[:-1], edges[1:] - 1])
-    return bundles[useful[bundles].any(axis=1)].ravel()
+def _form(settings: Settings, rows: int, parameters: int) -> Form:
+    is_wide, size = "+avx512f" in processor()[1], np.dtype(settings.dtype).itemsize
+    width = lanes = (64 if is_wide else 32) // size
+    while width > 1 and (rows * width > _REGISTERS * lanes or parameters * width > _SIDE_BY_SIDE):
+        width //= 2
+    return Form(size, lanes, width, 4 if is_wide else 2, settings.optimizer, settings.loss != "mse")
 
 
-def _in_blocks(parts: list[tuple[NDArray, ...]], dtype: np.dtype) -> NDArray[np.floating]:
-    """Each part has inputs, targets and care, and starts a new block."""
+def _columns(parts: list[tuple[NDArray, ...]], spare: int, dtype: np.dtype) -> NDArray[np.floating]:
+    """Each part has inputs, targets and care."""
     if not all(float(np.abs(part[0]).max(initial=0)) <= limits.VALUE for part in parts):
         raise CircuitError(f"a training row has a value that is no number within ±{limits.VALUE:g}")
-    lanes, width = REGISTER // dtype.itemsize, sum(columns.shape[1] for columns in parts[0])
-    starts = np.cumsum([0, *(len(part[0]) + -len(part[0]) % (ROWS * lanes) for part in parts)])
-    table = np.zeros((starts[-1], width), dtype)
+    starts = np.cumsum([0, *(len(part[0]) + spare for part in parts)])
+    table = np.zeros((sum(columns.shape[1] for columns in parts[0]), starts[-1]), dtype)
     for start, part in zip(starts, parts, strict=False):
-        np.concatenate(part, axis=1, out=table[start : start + len(part[0])])
-    return table.reshape(-1, lanes, ROWS, width).swapaxes(1, 3).copy()
+        np.concatenate(part, axis=1, out=table.T[start : start + len(part[0])])
+    return table

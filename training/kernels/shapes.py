@@ -1,125 +1,130 @@
 """The activations on vectors. Each signal has a line of numbers, which are worked out once.
 
-Where `shapes` is None every neuron is a sigmoid, and Numba leaves the other code out.
+Where `shapes` is None every neuron is a sigmoid, and the kernel has none of the other code.
 """
 
-from typing import Any, NamedTuple
+import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.jit import inline
 from ...gates.activations import Activation
-from ...simulator.kernels.sigmoid import TO_POWER, of_any_power, of_power
-from ...simulator.kernels.simd import absolute, clamp, fma, item, lanes, where_less
 from ..readout import Readout
+from .tracing import either
+from .values import Value, clamp, fma, mantissa_to_exponent, maximum, minimum, where
 
 Z_LIMIT = 30.0  # further out, products of activations would be denormal, which is slow
 
-_LOW, _HIGH, _SPAN, _STEEPNESS, _POWER, _LEAST_Z, _MOST_Z, _TIE, _LEAK, _A2, _A1, _A0 = range(12)
-_LINE = 12
+_LOW, _HIGH, _SPAN, _STEEPNESS, _IS_RAMP, _TIE, _LEAK, _A2, _A1, _A0 = range(10)
+_LINE = 10
+_TO_POWER = -1 / math.log(2)  # e^-z = 2^(z · _TO_POWER)
 
 
-class Shapes(NamedTuple):
-    is_ramp: NDArray[np.bool_]
-    numbers: NDArray[np.floating]  # (signals, _LINE)
-
-
-def shapes_of(signals: Readout, dtype: np.dtype) -> Shapes:
-    return Shapes(signals.each("is_ramp") > 0, signals.each_of(_line).astype(dtype))
+def shapes_of(signals: Readout, dtype: np.dtype) -> NDArray[np.floating]:
+    return signals.each_of(_line).astype(dtype)
 
 
 def _line(g: Activation) -> list[float]:
     """An S-curve's slope is a quadratic in its value. The perceptron rule takes a step's as 1."""
     span, steepness = g.high - g.low, 1 if g.is_ramp or g.is_step else g.steepness
     slope = [0, 0, 1] if g.is_step else -steepness / span * np.poly([g.low, g.high])
-    limit = Z_LIMIT / steepness
-    line = [g.low, g.high, span, steepness, steepness * TO_POWER, -limit, limit, g.tie, g.leak]
-    return [*line, *slope]
+    return [g.low, g.high, span, steepness, g.is_ramp, g.tie, g.leak, *slope]
 
 
-@inline
-def _number(shapes: Any, signal: int, column: int) -> Any:
-    return item(shapes.numbers, signal * _LINE + column)
+def line_of(shapes: Any, signal: Value) -> Any:
+    """Return the `g` that the functions below take."""
+    return shapes and shapes.after(signal * _LINE)
 
 
-@inline
-def value(shapes: Any, signal: int, z: Any) -> Any:
+def _sigmoid(z: Value) -> Value:
+    """Return 1 / (1 + 2^power), within 3e-7 in float32 and 1e-15 in float64.
+
+    Split the power into a whole n and an x within ±1/2. 2^x is very nearly
+    (even + x·odd) / (even - x·odd) for two short polynomials, and one division serves for both.
+    """
+    # Adding this rounds to a whole number, and leaves 2^n's exponent in the lowest bits.
+    rounder = 1.5 * 2**23 + 127 if z.bits == 32 else 1.5 * 2**52 + 1023
+    rounded = (power := z * _TO_POWER) + rounder
+    x = power - (rounded - rounder)
+    if z.bits == 32:  # the [2/2] Padé approximant, refitted for the least worst error
+        even = fma(x, x, 25.039261)
+        above, below = fma(x, 8.677892, even), fma(x, -8.677892, even)
+    else:  # the [5/5] Padé approximant
+        c = [c * (-_TO_POWER) ** (5 - k) for k, c in enumerate([30240, 15120, 3360, 420, 30])]
+        square = x * x
+        even = fma(fma(square, c[4], c[2]), square, c[0])
+        odd = x * fma(square + c[3], square, c[1])
+        above, below = even + odd, even - odd
+    return below / fma(mantissa_to_exponent(rounded), above, below)
+
+
+def value(g: Any, z: Value) -> Value:
     """Return g(z), for any but a step."""
-    if shapes is None:
-        return of_power(clamp(z, -Z_LIMIT, Z_LIMIT) * TO_POWER)
-    if item(shapes.is_ramp, signal):
-        leaked = z * _number(shapes, signal, _LEAK)
-        return where_less(leaked, z, z, leaked)
-    z = clamp(z, _number(shapes, signal, _LEAST_Z), _number(shapes, signal, _MOST_Z))
-    rise = of_power(z * _number(shapes, signal, _POWER))
-    return fma(rise, _number(shapes, signal, _SPAN), _number(shapes, signal, _LOW))
+    if g is None:
+        return _sigmoid(clamp(z, -Z_LIMIT, Z_LIMIT))
+    return either(
+        g[_IS_RAMP] != 0,
+        lambda: _ramp(g, z),
+        lambda: fma(value(None, z * g[_STEEPNESS]), g[_SPAN], g[_LOW]),
+    )
 
 
-@inline
-def stepped(steps: Any, signal: int, z: Any, dust: Any) -> Any:
+def _ramp(g: Any, z: Value) -> Value:
+    return maximum(z, z * g[_LEAK])
+
+
+def stepped(g: Any, z: Value, dust: Value) -> Value:
     """Return a step's value. A z within `dust` of 0 is 0."""
-    low, high = _number(steps, signal, _LOW), _number(steps, signal, _HIGH)
-    if _number(steps, signal, _TIE):
-        return where_less(z + dust, 0, low, high)
-    return where_less(dust, z, high, low)
+    return where(where(g[_TIE] != 0, z + dust >= 0, z > dust), g[_HIGH], g[_LOW], like=z)
 
 
-@inline
-def slope(shapes: Any, signal: int, a: Any, least: Any) -> Any:
+def slope(g: Any, a: Value, least: float) -> Value:
     """Return how fast the value `a` grows with z, or `least` if that is more."""
-    if shapes is None:
-        rise = a * (1 - a)
-    elif item(shapes.is_ramp, signal):
-        leak = _number(shapes, signal, _LEAK)
-        return where_less(0, a, 1, leak if leak > least else least)
-    else:
-        rise = fma(a, _number(shapes, signal, _A2), _number(shapes, signal, _A1))
-        rise = fma(a, rise, _number(shapes, signal, _A0))
-    return where_less(least, rise, rise, least)
+    if g is None:
+        return maximum(fma(-a, a, a), least)
+    return either(
+        g[_IS_RAMP] != 0,
+        lambda: where(a > 0, 1, maximum(g[_LEAK], least), like=a),
+        lambda: maximum(fma(a, fma(a, g[_A2], g[_A1]), g[_A0]), least),
+    )
 
 
-@inline
-def share(shapes: Any, signal: int, a: Any) -> Any:
+def share(g: Any, a: Value) -> Value:
     """Put a value on the sigmoid's scale, from 0 to 1."""
-    if shapes is None:
-        return a
-    return (a - _number(shapes, signal, _LOW)) / _number(shapes, signal, _SPAN)
+    return a if g is None else (a - g[_LOW]) / g[_SPAN]
 
 
-@inline
-def matched_slope(shapes: Any, signal: int, error: Any) -> Any:
+def matched_slope(g: Any, error: Value) -> Value:
     """Return the derivative of the matched loss by z."""
-    if shapes is None:
-        return error
-    if item(shapes.is_ramp, signal):
-        return error
-    return 0 - error * _number(shapes, signal, _A2)
+    return error if g is None else error * where(g[_IS_RAMP] != 0, 1, -g[_A2])
 
 
-@inline
-def matched_loss(shapes: Any, signal: int, z: Any, target: Any) -> Any:
+def matched_loss(g: Any, z: Value, target: Value) -> Value:
     """For an S-curve, it is cross-entropy."""
-    if shapes is None:
+    if g is None:
         return _cross_entropy(z, target)
-    if item(shapes.is_ramp, signal):
-        h = value(shapes, signal, z)
+
+    def of_ramp() -> Value:
+        h = _ramp(g, z)
         return (h - target) * (h - target) * 0.5 + (z - h) * (h * 0.5 - target)
-    return _cross_entropy(z * _number(shapes, signal, _STEEPNESS), share(shapes, signal, target))
+
+    return either(
+        g[_IS_RAMP] != 0, of_ramp, lambda: _cross_entropy(z * g[_STEEPNESS], share(g, target))
+    )
 
 
-@inline
-def _cross_entropy(z: Any, target: Any) -> Any:
+def _cross_entropy(z: Value, target: Value) -> Value:
     """Return -log g(z) for a target of 1, or -log g(-z) for 0, without overflow or cancellation.
 
     That is |z| if its sign is wrong, plus -log(1 - q) for q = g(-|z|), which is 2·atanh(q/(2 - q)).
     A target between them mixes the two.
     """
-    q = of_any_power(absolute(z) * -TO_POWER)
+    # At the limit the sigmoid's denominator overflows, giving 0 and no denormal.
+    q = _sigmoid(-minimum(abs(z), (127 if z.bits == 32 else 1023) / -_TO_POWER))
     ratio = q / (2 - q)
-    square, series = ratio * ratio, ratio * 0
-    for power in range(15 if lanes(z, 8) == 2 else 33, 0, -2):  # ample, since the ratio is ≤ 1/3
+    square, series = ratio * ratio, 0
+    for power in range(15 if z.bits == 32 else 33, 0, -2):  # ample, since the ratio is ≤ 1/3
         series = fma(series, square, 2 / power)
-    wrong, doubt = (1 - 2 * target) * z, where_less(target, 0.5, target, 1 - target)
-    linear = fma(doubt, clamp(absolute(z), -1, 1e38), where_less(wrong, 0, 0, wrong))
-    return fma(ratio, series, linear)
+    wrong, doubt = (1 - 2 * target) * z, minimum(target, 1 - target)
+    return fma(ratio, series, fma(doubt, minimum(abs(z), 1e38), maximum(0, wrong)))

@@ -1,0 +1,170 @@
+"""Compile a kernel by running its Python once, on values that write down what is done to them.
+
+So Python's own `if` and `for` shape the code, while `when` and `span` become its branches and
+loops. This takes a small part of Numba's time, and so needs no cache on disk.
+"""
+
+import ctypes
+import os
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import count
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from llvmlite import binding, ir
+
+from .values import BUILDER, WHOLE, Array, Value, alike, cast, emit
+
+_ELEMENTS = {"f4": ir.FloatType(), "f8": ir.DoubleType(), "b1": ir.IntType(8)}
+_ELEMENTS |= {"i4": ir.IntType(32), "i8": WHOLE}
+
+
+class Variable(Value):
+    """A value that a loop or a branch can change."""
+
+    def __init__(self, first: Any) -> None:
+        builder, (first,) = BUILDER.get(), alike(first)
+        here, self.type = builder.block, first.type
+        builder.position_at_start(builder.function.entry_basic_block)
+        self._place = builder.alloca(first.type)
+        builder.position_at_end(here)
+        self.set(first)
+
+    @property
+    def code(self) -> Any:
+        return BUILDER.get().load(self._place)
+
+    def get(self) -> Value:
+        """Return the value as it is now."""
+        return Value(self.code)
+
+    def set(self, x: Any) -> None:
+        emit("store", cast(x, self.element, self.lanes), self._place)
+
+
+def when(condition: Value) -> Any:
+    """Use it in a `with`."""
+    return BUILDER.get().if_then(condition.code)
+
+
+def either(condition: Value, then: Callable[[], Value], otherwise: Callable[[], Value]) -> Value:
+    """Compute only the one that is needed."""
+    with BUILDER.get().if_else(condition.code) as (yes, no):
+        with yes:
+            result = Variable(then())
+        with no:
+            result.set(otherwise())
+    return result.get()
+
+
+def repeat(condition: Callable[[], Value]) -> Iterator[None]:
+    """Use it in a `for`, as a while loop."""
+    builder = BUILDER.get()
+    builder.branch(test := builder.append_basic_block())
+    builder.position_at_end(test)
+    going = condition().code
+    body, after = builder.append_basic_block(), builder.append_basic_block()
+    builder.cbranch(going, body, after)
+    builder.position_at_end(body)
+    yield
+    builder.branch(test)
+    builder.position_at_end(after)
+
+
+def span(start: Any, stop: Any, step: Any = 1) -> Iterator[Value]:
+    """Like `range`, upwards."""
+    index = Variable(start)
+    for _ in repeat(lambda: index < stop):
+        yield index.get()
+        index.set(index + step)
+
+
+class kernel:
+    """Arguments are arrays, ints, floats and named tuples of them. Any other is a constant.
+
+    A kernel is compiled once for each set of types and constants. It runs without the GIL.
+    """
+
+    def __init__(self, function: Callable[..., None]) -> None:
+        self._function, self._lock = function, Lock()
+        self.versions: dict[tuple[Any, ...], tuple[Any, Any]] = {}
+
+    def __call__(self, *arguments: Any) -> None:
+        kinds, words, arrays = [], [], []
+
+        def note(x: Any) -> None:
+            if isinstance(x, np.ndarray):
+                arrays.append(x := np.ascontiguousarray(x))  # kept until the call is over
+                words.extend([x.ctypes.data, x.size])
+                x = x.dtype.str
+            elif isinstance(x, int | float):
+                words.append(np.float64(x).view(np.int64) if isinstance(x, float) else x)
+                x = type(x)
+            kinds.append(x)
+
+        _mapped(note, arguments)
+        with self._lock:
+            if (key := tuple(kinds)) not in self.versions:
+                self.versions[key] = _compiled(self._traced(arguments))
+        self.versions[key][0]((ctypes.c_int64 * len(words))(*words))
+
+    def _traced(self, arguments: tuple[Any, ...]) -> str:
+        kind = ir.FunctionType(ir.VoidType(), [WHOLE.as_pointer()])
+        function = ir.Function(ir.Module(), kind, "kernel")
+        BUILDER.set(ir.IRBuilder(function.append_basic_block()))
+        given = Array(Value(function.args[0]), WHOLE)
+        words = (given[index] for index in count())
+
+        def traced(x: Any) -> Any:
+            if isinstance(x, np.ndarray):
+                element = _ELEMENTS[x.dtype.str[1:]]
+                pointer = emit("inttoptr", next(words), element.as_pointer())
+                return Array(pointer, element, next(words))
+            if isinstance(x, float):
+                return emit("bitcast", next(words), ir.DoubleType())
+            return next(words) if isinstance(x, int) else x
+
+        self._function(*_mapped(traced, arguments))
+        emit("ret_void")
+        return str(function.module)
+
+
+def _mapped(function: Callable[[Any], Any], x: Any) -> Any:
+    if not isinstance(x, tuple):
+        return function(x)
+    return getattr(x, "_make", tuple)([_mapped(function, part) for part in x])
+
+
+@cache
+def processor() -> tuple[str, str]:
+    """Return LLVM's name for it, and its features. Numba's variable can name another."""
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    if name := os.environ.get("NUMBA_CPU_NAME"):
+        return name, os.environ.get("NUMBA_CPU_FEATURES", "")
+    try:
+        return binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
+    except RuntimeError:  # not every system lists them
+        return binding.get_host_cpu_name(), ""
+
+
+def _compiled(code: str) -> tuple[Any, Any]:
+    """Return a function, and the engine whose memory holds it."""
+    name, features = processor()
+    target = binding.Target.from_triple(binding.get_process_triple())
+    machine = target.create_target_machine(name, features, opt=1, jit=True)
+    module = binding.parse_assembly(code, binding.create_context())
+    module.triple, module.data_layout = target.triple, str(machine.target_data)
+    passes = binding.create_pass_builder(machine, binding.create_pipeline_tuning_options(1))
+    if hasattr(manager := binding.create_new_module_pass_manager(), "add_sroa_pass"):
+        manager.add_sroa_pass()  # puts variables in registers, which is nearly all that is needed
+        manager.add_simplify_cfg_pass()
+        manager.add_loop_rotate_pass()
+    else:  # llvmlite 0.44 has that only among many slower passes
+        manager = passes.getModulePassManager()
+    manager.run(module, passes)
+    engine = binding.create_mcjit_compiler(module, machine)
+    engine.finalize_object()
+    return ctypes.CFUNCTYPE(None, ctypes.c_void_p)(engine.get_function_address("kernel")), engine
