@@ -46,18 +46,26 @@ class Trainer:
 
     def _deal(self, executor: Executor, at_once: int, work: int, ledger: "_Ledger") -> None:
         """Keep `at_once` batches going. Each is sent back until done, so runs finish in order."""
-        batches, calls = self._batches(at_once), dict[Future[Batch], int]()
+        batches, calls = self._batches(at_once), dict[Future[Batch], tuple[int, Batch]]()
+
+        def send(first: int, batch: Batch) -> None:
+            calls[executor.submit(advanced, self.problem, batch, work)] = first, batch
+
         try:
             while True:
                 for first, batch in islice(batches, at_once - len(calls)):
-                    calls[executor.submit(advanced, self.problem, batch, work)] = first
+                    send(first, batch)
                 if not calls:
                     return
                 # Without a timeout, Windows would not deliver Ctrl-C.
                 for call in wait(calls, timeout=0.5, return_when=FIRST_COMPLETED).done:
-                    first, batch = calls.pop(call), call.result()
+                    first, batch = calls.pop(call)
+                    try:
+                        batch = call.result()
+                    except ValueError:  # Dask raises this if a worker dies just after it answers
+                        batch = advanced(self.problem, batch, work)
                     if not batch.finished.all():
-                        calls[executor.submit(advanced, self.problem, batch, work)] = first
+                        send(first, batch)
                     ledger.enter(first, batch)
         finally:
             for call in calls:

@@ -75,6 +75,15 @@ def test_calls_may_be_repeated_and_compile_nothing_new(local, short_calls):
     assert len(kernel._advance.versions) == compiled
 
 
+def test_a_result_that_dask_garbles_is_worked_out_again(local):
+    class Garbling(Executor):
+        def submit(self, *_):
+            (future := Future()).set_exception(ValueError("too many values to unpack"))
+            return future
+
+    assert_same(train(executor=Garbling()), local)
+
+
 def test_training_from_threads(local):
     with ThreadPoolExecutor(3) as pool:
         for runs in pool.map(lambda _: train(), range(3)):
