@@ -113,7 +113,7 @@ def _assess(p: Any, s: Scratch, measuring: Value) -> Value:
     for part in span(0, where(measuring, 2, 1)):
         first = part * (p.rows + p.form.rows)
         end = first + where(part == 0, p.rows, p.held_out)
-        near = sweep(p, s, first, end, measuring, part < int(p.batch is None))
+        near = sweep(p, s, first, end, measuring, p.batch is None and part == 0)
         solved.set(where(part == 0, near, solved))
     return solved.get()
 
@@ -124,7 +124,7 @@ def _epoch(p: Any, s: Scratch) -> None:
         return step(p, s, p.rows)
     for first in span(0, p.rows, p.batch):
         end = minimum(first + p.batch, p.rows)
-        sweep(p, s, first, end, False, first < end)
+        sweep(p, s, first, end, False, True)
         step(p, s, end - first)
 
 

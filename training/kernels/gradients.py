@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from . import shapes
 from .layout import SIDE
 from .problem import Form
-from .tracing import Variable, span, when
+from .tracing import Variable, maybe, span, when
 from .values import Array, Value, as_bits, cast, clamp, fma, shuffle, where
 
 _RPROP_LEAST_SLOPE = 3e-7  # rprop reads only signs, so with this a saturated neuron still learns
@@ -50,10 +50,8 @@ def _summed(
     """Add `term(place, weight, total)` over each signal's terms, which share their places."""
     first, variables = sums.starts[signals[0]], [Variable(total) for total in totals]
     count = sums.starts[signals[0] + 1] - first
-    places, weights = (
-        sums.places.after(first),
-        [sums.weights.after(first + count * k) for k in range(len(signals))],
-    )
+    places = sums.places.after(first)
+    weights = [sums.weights.after(first + count * k) for k in range(len(signals))]
     for k in span(0, count):
         for total, its in zip(variables, weights, strict=True):
             total.set(term(places[k], per_run(p.form, s.state, its[k], p.form.block), total))
@@ -66,15 +64,17 @@ def _product(p: Any, factors: Array) -> Callable[[Value, Value, Value], Value]:
 
 def _forward(p: Any, s: Scratch, row: Value, measuring: Any) -> None:
     form, net = p.form, p.net
+
+    def keep_z(signals: list[Value], sums: list[Value]) -> None:
+        for signal, z in zip(signals, sums, strict=True):
+            s.deltas[signal * form.block] = z
+
     for signal in span(0, net.inputs):
         s.values[signal * form.block] = _column(p, signal, row)
     for signals in _bundles(p, net.forward):
         biases = [per_run(form, s.state, net.biases[k], form.block) for k in signals]
         sums = _summed(p, s, net.forward, signals, biases, _product(p, s.values))
-        if measuring is not False:
-            with when(measuring):
-                for signal, z in zip(signals, sums, strict=True):
-                    s.deltas[signal * form.block] = z
+        maybe(measuring, keep_z, signals, sums)
         for signal, bias, z in zip(signals, biases, sums, strict=True):
             g = shapes.line_of(p.shapes, signal)
             if form.optimizer == "perceptron":
@@ -91,7 +91,7 @@ def _dust(p: Any, s: Scratch, signal: Value, bias: Value) -> Value:
 
 
 def _outputs(p: Any, s: Scratch, row: Value, end: Value) -> Iterator[tuple[Value, ...]]:
-    """Loop over the outputs, with each one's signal, targets, errors, and the lanes that count."""
+    """Loop over each output, with its number, signal, targets, errors and lanes that count."""
     form, net = p.form, p.net
     for output in span(0, net.outputs.size):
         signal, column = net.outputs[output], net.inputs + output
@@ -189,13 +189,10 @@ def sweep(p: Any, s: Scratch, first: Any, end: Value, measuring: Any, learning: 
     near = Variable(-1)
     for row in span(first, end, p.form.rows):
         _forward(p, s, row, measuring)
-        if measuring is not False:
-            with when(measuring):
-                _measure(p, s, row, end)
+        maybe(measuring, _measure, p, s, row, end)
         _compare(p, s, row, end, near)
-        with when(learning):
-            _backward(p, s)
-            _gradient(p, s)
+        maybe(learning, _backward, p, s)
+        maybe(learning, _gradient, p, s)
     bits, half = near.get(), p.form.block
     while (half := half // 2) >= p.form.width:
         bits &= bits >> half

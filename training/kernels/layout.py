@@ -40,11 +40,9 @@ class Layout(NamedTuple):
     biases: Table  # of each signal, in the state
     backward: Sums
     outputs: Table
-    earlier: Table  # the place of what each output adds its δ to: itself if it came before, or 0
+    earlier: Table  # the δ that each output adds to: its own if it came before, or else the 0
     direct: Table  # likewise for each signal in the backward pass: itself if it is an output
-    dense: (
-        Table  # for each tile: a bundle's places, those of SIDE sources, and its own in the state
-    )
+    dense: Table  # for each tile, the places of a bundle and of SIDE sources, and where it starts
     loose: Table  # likewise, but with a neuron and a source for each of the tile's parameters
     slots: Indices
     room: int  # for so many slots
@@ -98,9 +96,8 @@ def _table(numbers: NDArray) -> Table:
 
 
 def _sums(sizes: Indices, places: Indices, weights: Indices, wanted: NDArray, bundle: int) -> Sums:
-    return Sums(
-        *map(_table, [_bundles(sizes, places, wanted, bundle), offsets(sizes), places, weights])
-    )
+    bundles = _bundles(sizes, places, wanted, bundle)
+    return Sums._make(map(_table, [bundles, offsets(sizes), places, weights]))
 
 
 def _bundles(sizes: Indices, items: Indices, wanted: NDArray[np.bool_], bundle: int) -> Indices:

@@ -7,6 +7,7 @@ loops. This takes a small part of Numba's time, and so needs no cache on disk.
 import ctypes
 import os
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from functools import cache
 from itertools import count
 from threading import Lock
@@ -47,6 +48,13 @@ class Variable(Value):
 def when(condition: Value) -> Any:
     """Use it in a `with`."""
     return BUILDER.get().if_then(condition.code)
+
+
+def maybe(condition: Any, action: Callable[..., None], *arguments: Any) -> None:
+    """Act if the condition holds. For Python's own False, the kernel has no code at all."""
+    if condition is not False:
+        with nullcontext() if condition is True else when(condition):
+            action(*arguments)
 
 
 def either(condition: Value, then: Callable[[], Value], otherwise: Callable[[], Value]) -> Value:
