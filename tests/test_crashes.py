@@ -92,7 +92,8 @@ def test_processes_that_compile_at_once_keep_their_kernels_apart(start):
         assert list(map(printed, together)) == [f"8 {compiled}", f"3.0 {compiled}"]
 
 
-def test_kernels_run_with_the_jit_disabled(write, tmp_path):
+def test_kernels_run_with_the_jit_disabled(start, tmp_path):
+    assert printed(start(NUMBA_DISABLE_JIT="1")) == "8 True"
     env = os.environ | {"NUMBA_DISABLE_JIT": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
     others_stay_plain = "import numba; assert not hasattr(numba.njit(lambda: 0), 'py_func')"
     with process(

@@ -99,7 +99,7 @@ def retrain(
     (data, held_out), fresh = lesson.make().split(holdout, seed), lesson.fresh()
     steps = _traced(chosen[0], data, settings, trace) if trace else []
 
-    from .trainer import Trainer  # imports Numba, which the checks above should not wait for
+    from .trainer import Trainer  # imports LLVM, which the checks above should not wait for
 
     hand_set, count, is_data = Network(circuit), len(chosen) * len(sweep), lesson.circuit is None
     z, readout = (
