@@ -18,6 +18,7 @@ from ...base.files import read_bytes
 from ...composer import Circuit
 from ...gates.activations import ACTIVATIONS, LINEAR, RELU
 from ..registry import Reading
+from .apart import apart
 from .arranging import Arrays
 from .bare import from_arrays
 from .stack import Stack, refusal
@@ -32,24 +33,29 @@ _IDLE = re.compile(
 
 
 def read(path: Path, options: Reading) -> Circuit:
-    content, model = read_bytes(path), None
-    with parsing("this is not a whole Keras or HDF5 file"):
-        if content.startswith(b"PK"):
-            parts = archive(content)
-            model, content = json.loads(parts.read("config.json")), parts.read("model.weights.h5")
-        with h5py.File(io.BytesIO(content)) as file:
-            arrays, listed = _arrays(file), _listed(file)
-            attributes: Any = file.attrs
-            if "model_config" in attributes:
-                model = json.loads(attributes["model_config"])
-                model["compile_config"] = json.loads(attributes.get("training_config", "{}"))
-        is_whole = model and model["class_name"] in _MODELS
-    if not model or not is_whole:  # weights alone, or a subclass, whose code is not in the file
+    content = read_bytes(path)
+    model, arrays, listed = apart(_contents, content, "this is not a whole Keras or HDF5 file")
+    if not model:
         return from_arrays(_renamed(arrays, listed), path.stem, options)
     with parsing("its layers and its arrays do not match; the file is damaged"):
         stack = _Model(arrays, listed).whole(Stack(), model, "")
         stack, threshold = _as_trained(stack, model.get("compile_config"), options.threshold)
     return stack.circuit(path.stem, threshold)
+
+
+def _contents(content: bytes) -> tuple[Config | None, Arrays, dict[str, list[str]]]:
+    """Weights alone have no model, and nor has a subclass, whose code is not in the file."""
+    model = None
+    if content.startswith(b"PK"):
+        parts = archive(content)
+        model, content = json.loads(parts.read("config.json")), parts.read("model.weights.h5")
+    with h5py.File(io.BytesIO(content)) as file:
+        attributes: Any = file.attrs
+        if "model_config" in attributes:
+            model = json.loads(attributes["model_config"])
+            model["compile_config"] = json.loads(attributes.get("training_config", "{}"))
+        is_whole = model and model["class_name"] in _MODELS
+        return model if is_whole else None, _arrays(file), _listed(file)
 
 
 def _arrays(file: h5py.File) -> Arrays:

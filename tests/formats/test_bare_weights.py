@@ -227,20 +227,38 @@ def test_an_unknown_array_that_is_passed_over_is_named(write, caplog):
     assert caplog.messages == ["The network in c was read without gain."]
 
 
-def test_a_mat_file_with_a_damaged_byte_never_crashes(write):
-    savemat("c.mat", {"w": [1.0, 1], "b": -1.5, "notes": {"by": "me", "z": 1j, "s": eye(2)}})
-    content, outcomes = Path("c.mat").read_bytes(), set()
+def test_a_mat_file_may_hold_other_things(write):
+    notes = {"by": "me", "z": 1j, "s": eye(2), "none": {}, "cells": np.array([eye(2), 1j], object)}
+    savemat("c.mat", {"w": [1.0, 1], "b": -1.5, "notes": notes})
     assert column(load("c.mat", activation="step")) == "0001"
-    for place, byte in itertools.product(range(128, 256), [0, 8, 255]):
-        try:
-            load(
-                write(content[:place] + bytes([byte]) + content[place + 1 :], "c.mat"),
-                activation="step",
-            )
-            outcomes.add("read")
-        except CircuitError:
-            outcomes.add("refused")
-    assert outcomes == {"read", "refused"}
+
+
+@pytest.mark.parametrize(
+    ("after", "offset", "byte"),
+    [(b"cell", -5, 0x10), (b"me", -24, 0), (b"me", -4, 0)],
+    ids=["268 million cells", "a shape of no length", "letters of no type"],
+)
+def test_a_damaged_mat_file_neither_crashes_nor_fills_memory(write, after, offset, byte):
+    savemat("c.mat", {"w": [1.0, 1], "b": -1.5, "cell": np.array(["me", 1j], object)})
+    content = bytearray(Path("c.mat").read_bytes())
+    content[content.index(after, 128) + offset] = byte
+    with pytest.raises(CircuitError, match=r"not a whole \.mat file"):
+        load(write(bytes(content), "c.mat"), activation="step")
+
+
+@pytest.mark.parametrize("fault", ["endless", "huge"])
+def test_a_damaged_hdf5_file_neither_hangs_nor_fills_memory(write, monkeypatch, fault):
+    monkeypatch.setattr(limits, "PARSING_SECONDS", 1)
+    with pytest.importorskip("h5py").File("c.h5", "w") as file:
+        file.attrs["layer_names"] = ["dense"]
+    content = bytearray(Path("c.h5").read_bytes())
+    heap = content.index(b"GCOL")  # of texts. One that says it is longer leads into zeros
+    if fault == "endless":
+        content[heap + 24] = 99
+    else:  # the attribute gives the length of its text, and then the heap's address
+        content[content.index(heap.to_bytes(8, "little")) - 1] = 0x70
+    with pytest.raises(CircuitError, match="not a whole Keras or HDF5 file"):
+        load(write(bytes(content), "c.h5"))
 
 
 def test_other_kinds_of_mat_file_say_how_to_save(cli, write):
