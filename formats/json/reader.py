@@ -224,13 +224,13 @@ def _particular(
 def _check_size(definitions: list[_Definition]) -> None:
     """Count subcircuits, generators and ranges before building any. The rest are counted later."""
     sizes: dict[_Type, tuple[int, int]] = {}
+    copied = 0
     for definition in definitions:
         with located(definition):
-            neurons, wires = (
-                0,
-                count_ports(*definition.content.inputs, *definition.content.registers),
-            )
-            gates = definition.content.gates.values() if UNSET in definition.uses else ()
+            content = definition.content
+            neurons = 0 if content.theta is UNSET else sum(map(len, content.theta))
+            wires = count_ports(*content.inputs, *content.registers)
+            gates = content.gates.values() if UNSET in definition.uses else ()
             for text in (entry for entry in gates if isinstance(entry, str) and ":" in entry):
                 wires += count_ports(*re.findall(rf".{RANGE}", text))
             for kind, uses in definition.uses.items():
@@ -238,8 +238,12 @@ def _check_size(definitions: list[_Definition]) -> None:
                 size = sizes[found] if isinstance(found, _Definition) else (1, 0)
                 if isinstance(found, builtin.Unbuilt):
                     size = found.neurons, found.wires
+                elif isinstance(found, Circuit):
+                    size = found.neuron_count, found.wire_count
                 neurons, wires = neurons + uses * size[0], wires + uses * size[1]
             limits.check_size(neurons, wires)
+            copied += neurons
+            limits.check(copied, limits.COPIED_NEURONS, "copies of neurons", "nest fewer levels")
         sizes[definition] = neurons, wires
 
 

@@ -128,6 +128,16 @@ def test_depth_needs_no_recursion(write):
     assert column(write(file({"y": gate("d0", "a")}, inputs=["a"], define=nested))) == "10"
 
 
+@pytest.mark.parametrize("leaf", ["adder:50000", "wide.aig", "theta"])
+def test_what_deep_nesting_would_copy_is_counted_first(write, leaf):
+    write(b"aig 50001 1 0 1 50000\n2\n" + b"\2\0" * 50_000, "wide.aig")
+    nested = {f"d{i}": file({"y": gate(f"d{i + 1}", "a", "b")}) for i in range(3000)}
+    nested["d3000"] = file({"y": gate(leaf)})
+    nested["theta"] = {"inputs": [], "theta": [[[0]] * 50_000], "outputs": ["y[49999:0]"]}
+    with pytest.raises(CircuitError, match=r"define 'd\d+': this needs [\d,]+ copies of neurons"):
+        load(write(file({"y": gate("d0", "a", "b")}, define=nested)))
+
+
 @pytest.mark.parametrize("leaf", [{"y": "a ^ b"}, {}])
 def test_size_is_counted_before_subcircuits_are_expanded(write, leaf):
     twice = {
