@@ -268,6 +268,12 @@ def test_files_that_are_refused(write, text, message):
         load(write(text, "c.circ"))
 
 
+def test_a_library_with_no_number_holds_no_subcircuit(write):
+    inner = sheet("inner", pin(0, 0, "x"), part("NOT Gate", 30, 0), out(30, 0))
+    text = project(sheet("main", part("inner", 0, 0), pin(-30, 0), out(0, 0)), inner)
+    assert column(write(text.replace("<main", '<lib desc="#Wiring"/><main'), "c.circ")) == "10"
+
+
 def test_subcircuits_nest_deeply_but_are_counted_first(drawn):
     def levels(count, copies):
         inner = [part(f"s{k}", 30, 0) * copies for k in range(count)]

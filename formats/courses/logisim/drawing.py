@@ -30,7 +30,8 @@ class Drawing:
         self.path, self._opened, self.is_library = path, opened, bool(opened)
         root = _parse(path)
         self.version, opened[path.resolve()] = _version(root), self
-        self.libraries = {lib.get("name"): lib.get("desc", "") for lib in root.findall("lib")}
+        numbered = (lib for lib in root.findall("lib") if lib.get("name"))
+        self.libraries = {lib.get("name"): lib.get("desc", "") for lib in numbered}
         self.options = _settings(root.find("options"))
         sheets = [Sheet(self, element) for element in root.findall("circuit")]
         self.sheets = {sheet.name: sheet for sheet in sheets}
