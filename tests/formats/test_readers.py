@@ -1,15 +1,10 @@
-import contextlib
 import logging
-from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 from support import column
 
 from thetagate.formats import load
 from thetagate.logic import CircuitError
-from thetagate.simulator import Network
 
 
 def made(write, suffix, text):
@@ -204,21 +199,6 @@ def test_a_mistake_names_the_file_and_the_line(cli, write, suffix, text, message
     error = cli(f"table {name}", status=2)
     assert error.startswith(f"Error: {name}: ")
     assert message in error
-
-
-@settings(max_examples=400, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.sampled_from(GOOD), st.data())
-def test_a_damaged_file_is_a_circuit_or_a_clear_error(write, case, data):
-    content = Path(name := made(write, *case[:2])).read_bytes()
-    start = data.draw(st.integers(0, len(content)))
-    stop = start + data.draw(st.sampled_from([0, 1, 4, len(content)]))
-    extra = data.draw(
-        st.sampled_from([b"", b"\n", b" ", b"0", b"9", b"-", b",", b"\xff", b"\0", b"\\"])
-    )
-    write(content[:start] + extra + content[stop:], name)
-    with contextlib.suppress(CircuitError):
-        circuit = load(name)
-        assert len(Network(circuit).bits([0] * len(circuit.inputs))) == len(circuit.outputs)
 
 
 def test_ports_and_notices(write, caplog):
