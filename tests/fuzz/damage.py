@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 import numpy as np
 from scipy.io import loadmat, savemat
 
-NUMBERS = [0, 1, 2, 3, -1, 7, 64, 0.5, 1e-320, 1e-200, 1e29, 1e99, -1e308, 99999, 2**31 - 1, 2**31]
+NUMBERS = [0, 1, 2, 3, -1, 7, 64, 0.5, 1e-320, 1e-200, 1e29, 1e99, -1e308, 999, 2**31 - 1, 2**31]
 NUMBERS += [10**18 - 1, 2**63, 2**64, 10**400, float("nan"), float("inf")]
 WORDS = [*map(str, NUMBERS), *" \t\n\r\0\"'\\,;:.=#-~|*`()[]{}$²٣é\ufeff\u2028\u0305", ""]
 WORDS += [

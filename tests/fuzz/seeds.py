@@ -257,7 +257,9 @@ def rows():
 
 def sequences():
     given = "x,n\n0,1\n1,3\n1,0b10\n", "tick\tclk\tx\tn[1]\tn[0]\n0\t0\tT\t0.5\t1\n1\t0\tF\t0\t1\n"
-    return [typed("r.csv", text, {"clocked.json": CLOCKED}) for text in given]
+    beside = {"clocked.json": CLOCKED}
+    array = made("r.npy", lambda name: np.save(name, np.eye(3)), beside=beside)
+    return [*(typed("r.csv", text, beside) for text in given), array]
 
 
 def values():
