@@ -69,7 +69,7 @@ def _read_npy(path: Path, inputs: Ports) -> NDArray:
             f"(rows, {len(inputs)}), a column for each of {listing(inputs.ranges())}"
         )
     check_values(rows)
-    return rows
+    return rows.astype(float) if rows.itemsize > 8 else rows  # nothing else takes a long double
 
 
 def _by_position(sheet: Sheet, inputs: Ports, outputs: int) -> dict[int, str]:

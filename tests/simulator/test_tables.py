@@ -176,6 +176,14 @@ def test_bad_rows(write, text, message):
     assert message in str(caught.value)
 
 
+@pytest.mark.parametrize("command", ["run xor", "simulate serial_adder"])
+def test_rows_of_long_doubles(cli, command):
+    np.save("long.npy", np.longdouble([[0.25, 1]]))
+    np.save("usual.npy", [[0.25, 1]])
+    found, expected = (cli(f"{command} --rows {n}.npy --format csv") for n in ("long", "usual"))
+    assert found == expected
+
+
 def test_npy_rows(write):
     inputs = passing("a[1:0]", "c").inputs
     np.save("good.npy", CLEAN)
