@@ -36,13 +36,34 @@ def test_the_brief_report_is_short_and_agrees_with_the_json(cli, job, caveat):
     assert max(map(len, text.splitlines())) <= 100
     for line, result in zip(first_table(text), record["results"], strict=True):
         wanted = {"runs": "12", "solved": str(result["solved"])}
-        if "--holdout" in job:
+        if "--tolerance 0" in job:
+            wanted = {"runs": "12"}
+            assert "solved" not in line
+            assert "within 0" not in text
+        elif "--holdout" in job:
             wanted["on held out"] = f"{result['holdout']['accuracy']:.1%}"
         elif result["solved"]:
             wanted["median epochs"] = f"{result['median_epochs']:.0f}"
         if "--ticks" in job:
             wanted["stay right"] = str(result["stayed_right"])
         assert wanted.items() <= line.items()
+
+
+@pytest.mark.parametrize(
+    ("options", "learned"),
+    [
+        ({}, "solved majority:3 in"),
+        ({"sample": 8}, "solved majority:3 in"),
+        ({"sample": 5}, "solved a sample of 5 rows of majority:3 in"),
+        ({"sample": 5, "epochs": 1}, "never solved a sample of 5 rows of majority:3,"),
+        ({"sample": 5, "tolerance": 0}, "of a sample of 5 rows of majority:3 right"),
+        ({"target": "F(A,B,C) = m(1) + d(3)"}, "solved the 7 training rows of F"),
+        ({"target": ([[0, 0, 0.5], [1, 1, 0.5]], [0, 1]), "sample": 1}, "the 1 training row of"),
+    ],
+)
+def test_the_headline_claims_only_the_rows_that_were_learned(options, learned):
+    comparison = retrain("majority:3", **{"hidden": 4, "runs": 2, "epochs": 300, **options})
+    assert learned in " ".join(str(comparison).partition("\n\n")[0].split())
 
 
 def test_verbose_and_the_saved_report_have_the_details(cli):

@@ -39,7 +39,7 @@ def report(comparison: "Comparison", verbose: bool) -> list[Part]:
 
 def headline(comparison: "Comparison") -> str:
     """One sentence: how the best architecture did, and how the one shown, or the next, did."""
-    (best, *others), target = comparison.ranking, comparison.target
+    best, *others = comparison.ranking
     held = None if comparison.fresh else comparison.held_out  # fresh sequences are a harder test
 
     def score(result: Result) -> str:
@@ -51,13 +51,19 @@ def headline(comparison: "Comparison") -> str:
         return percent(result.accuracy.mean())
 
     unit = "held-out row" if held else "tick" if comparison.fresh else "row"
-    rows = counted(len((held or comparison.examples).flat.rows), unit)
+    count = len((held or comparison.examples).flat.rows)
+    rows, target = counted(count, unit), comparison.target
+    part = f"the {rows} of {target}"
+    if _is_sample(comparison) and not held:
+        target = part = f"a sample of {rows} of {target}"
+    elif _is_partial(comparison) or comparison.target_circuit is None:
+        target = f"the {counted(count, 'training row')} of {target}"
     if best.solved and not held:
         feat = f"solved {target} in {score(best)}"
     elif best.best.has_failed and not held:
         feat = f"never solved {target}, and on average got {score(best)} of the {rows} right"
     else:
-        feat = f"on average got {score(best)} of the {rows} of {target} right"
+        feat = f"on average got {score(best)} of {part} right"
     if not others:
         return f"Training with {best.title} {feat}."
     rival = others[0] if comparison.chosen is best else comparison.chosen
@@ -67,24 +73,40 @@ def headline(comparison: "Comparison") -> str:
     return f"Training did best with {best.title}, which {feat}, {verb} {rival.title}."
 
 
+def _is_partial(comparison: "Comparison") -> bool:
+    """Are these rows of a truth table, with some neither trained on nor held out?"""
+    count = sum(len(part.rows) for part in (comparison.examples, comparison.held_out) if part)
+    is_table = comparison.examples.are_bits and not comparison.fresh
+    return is_table and count < 2 ** len(comparison.circuit.inputs)
+
+
+def _is_sample(comparison: "Comparison") -> bool:
+    """Are rows missing that cannot be don't-cares, since the target has none?"""
+    target = comparison.target_circuit
+    return target is not None and target.care is None and _is_partial(comparison)
+
+
 def _introduction(comparison: "Comparison", verbose: bool) -> str:
     settings, rows = comparison.settings, len(comparison.examples.rows)
     held = 0 if comparison.held_out is None else len(comparison.held_out.rows)
     is_table = comparison.examples.are_bits and not comparison.fresh
-    left_out = is_table and rows + held < 2 ** len(comparison.circuit.inputs)
+    rest = "don't-cares, or " * (not _is_sample(comparison)) + "not in the sample"
     reasons = [f"{held:,} more held out"] * bool(held)
-    reasons += ["the rest are don't-cares, or not in the sample"] * left_out
+    reasons += [f"the rest are {rest}"] * _is_partial(comparison)
     table = ("" if reasons else "the " * is_table) + counted(rows, unit := comparison.examples.unit)
     note = f" ({'; '.join(reasons)})" if reasons else ""
     goal = "stops" if comparison.by_accuracy else f"has solved {_task(comparison)}"
     rule = "the perceptron rule" if settings.optimizer == "perceptron" else settings.optimizer
     when = {None: "", 1: " after each"}.get(settings.batch, f" after every {settings.batch}")
     method = f"In each epoch it sees every {unit}, and {rule} adjusts the weights{when}. "
+    epochs = counted(settings.epochs, "epoch")
+    end = f"It trains for {epochs}."
+    if settings.tolerance:
+        near = f"every output is within {settings.tolerance:g} of its target"
+        end = f"A run {goal} once {near}. It gives up after {epochs}."
     return (
         f"Each run starts from {settings.start}, and learns {table} of {comparison.target}{note}. "
-        f"{in_time.unrolling(comparison)}{method * verbose}"
-        f"A run {goal} once every output is within {settings.tolerance:g} of its target. "
-        f"It gives up after {counted(settings.epochs, 'epoch')}."
+        f"{in_time.unrolling(comparison)}{method * verbose}{end}"
     )
 
 
@@ -168,5 +190,5 @@ def _advice(comparison: "Comparison") -> str:
                 )
     epochs, runs, hidden = map(option, ("epochs", "runs", "hidden"))
     if comparison.by_accuracy:
-        return f"With noisy labels, none should. Otherwise, more {epochs} or a wider {hidden} may."
-    return f"More {epochs}, more {runs} or a wider {hidden} may."
+        return f"With noisy labels, none should. Otherwise, try more {epochs} or a wider {hidden}."
+    return f"Try more {epochs}, more {runs} or a wider {hidden}."

@@ -20,7 +20,7 @@ def summary(comparison: "Comparison") -> list[Part]:
         ">neurons": lambda result: result.template.neuron_count,
         ">runs": lambda result: result.runs,
     }
-    if not comparison.by_accuracy:
+    if comparison.settings.tolerance and not comparison.by_accuracy:
         columns[">solved"] = lambda result: result.solved
     if lasting := in_time.meaning(comparison):
         columns[">stay right"] = lambda result: result.stayed_right
