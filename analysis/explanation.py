@@ -112,9 +112,10 @@ class Explanation(Report):
             return ""
         where = " on these rows" * (self.sampled or self.given)
         which = "any one of them" if spare[1:] else "it"
+        caveat = " That may not be true of several at once." * bool(spare[1:])
         return (
             f"Not needed{where}: {listing(spare)}. "
-            f"A constant could take the place of {which}, and no output's bit would change."
+            f"A constant could take the place of {which}, and no output's bit would change.{caveat}"
         )
 
     def _introduction(self) -> str:

@@ -43,7 +43,11 @@ _KINDS = ["network", "surface", "surface3d", "hidden", "sigmoid", "activation", 
     help="The output to show. If CIRCUIT is a table, its output columns.",
 )
 @click.option("--neuron", metavar="NAME", help="Show this neuron in place of an output.")
-@click.option("--target", metavar="CIRCUIT", help="Mark this circuit's rows, or a CSV file's data.")
+@click.option(
+    "--target",
+    metavar="CIRCUIT",
+    help="Mark this circuit's rows, or a CSV file's data. On a page, make this circuit the task.",
+)
 @click.option(
     "--rows",
     metavar="FILE",

@@ -45,29 +45,37 @@ def _setting(name: str, kind: Any, text: str, by: dict[str, float] | str | None 
 @click.command()
 @circuit_options
 @outputs_option
-@_setting("runs", int, "How many times to train, each from other weights.")
-@_setting("seed", int, "Chooses the random weights, and the sample.")
-@_setting("epochs", int, "When to give up.")
-@_setting("optimizer", settings.RATES, "How to adjust the weights.", "rprop, as a rule")
+@_setting("runs", int, "How many times to train, each from new random weights.")
+@_setting("seed", int, "Chooses the random weights, and any rows sampled or held out.")
+@_setting("epochs", int, "Give up after this many passes through the rows.")
+@_setting("optimizer", settings.RATES, "How to adjust the weights.", "usually rprop")
 @_setting(
     "rate",
     float,
-    "The learning rate, or rprop's first step. Repeat it to compare. Without it, gd and adam take "
-    "less for tanh and relu.",
+    "How far the weights move in a step. Repeat it to compare. For gd and adam, the default is "
+    "lower with tanh and relu.",
     settings.RATES,
 )
-@_setting("momentum", float, "For gd, and as β1 for adam.", settings.MOMENTA)
+@_setting(
+    "momentum",
+    float,
+    "How much of each step carries on into the next, in gd and adam.",
+    settings.MOMENTA,
+)
 @_setting("batch", int, "Rows in each step, in order.", "all, or 1 for the perceptron")
 @_setting("weight-decay", float, "Add this times each weight to its gradient.")
 @_setting(
     "loss",
     settings.LOSSES,
-    "Cross-entropy, half the squared error, or one for relu outputs.",
-    "bce, as a rule",
+    "bce is cross-entropy, mse is half the squared error, and matched suits relu outputs.",
+    "usually bce",
 )
 @_setting("init", settings.INIT_SCALES, "The first weights; keep takes the circuit's own.")
 @_setting(
-    "init-scale", float, "Their deviation or bound. Repeat it to compare.", settings.INIT_SCALES
+    "init-scale",
+    float,
+    "How large the first weights are. Repeat it to compare.",
+    settings.INIT_SCALES,
 )
 @_setting("tolerance", float, "A run has solved once every output is this near its target.")
 @_setting("dtype", settings.DTYPES, "The precision of training.", "float32")
@@ -76,7 +84,7 @@ def _setting(name: str, kind: Any, text: str, by: dict[str, float] | str | None 
     "--wiring",
     type=click.Choice(["same", "dense"]),
     multiple=True,
-    help="Train the circuit's own wires, or its layers fully joined.",
+    help="Train the circuit's own wires. With dense, each neuron also reads the level before it.",
 )
 @click.option(
     "--hidden",
@@ -93,7 +101,7 @@ def _setting(name: str, kind: Any, text: str, by: dict[str, float] | str | None 
     "--sample",
     type=click.IntRange(1),
     metavar="N",
-    help=f"Train on N random rows, or on N sequences in place of {SEQUENCES}.",
+    help=f"Train on N random rows. A clocked circuit takes N sequences, by default {SEQUENCES}.",
 )
 @_setting("ticks", int, "The length of the sequences that a clocked circuit learns.", str(TICKS))
 @click.option(
@@ -131,8 +139,8 @@ def retrain(
     """Train from random weights, and compare with the hand-set ones.
 
     Without --wiring or --hidden, it trains the circuit's own wiring and then one wide layer.
-    With --hidden, --activation is for the hidden layers, or lists one for the outputs too.
-    A clocked circuit is trained through time, and its hidden layers are recurrent.
+    With --hidden, --activation chooses the hidden neurons; a list names the outputs' kind too.
+    A clocked circuit learns sequences, and its hidden layers remember the tick before.
     Ctrl-C reports the runs that have finished, and replaces no file.
 
     \b

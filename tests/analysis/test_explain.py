@@ -177,7 +177,9 @@ def test_spare_neurons_and_dont_cares(write):
         return [neurons[name].needed for name in ("p", "q", "unread")]
 
     assert needed() == [False, False, False]
-    assert "Not needed: p, q.not1, q, unread, w." in str(explain("c.json"))
+    text = " ".join(str(explain("c.json")).split())
+    assert "Not needed: p, q.not1, q, unread, w." in text
+    assert "may not be true of several at once" in text
     assert needed(outputs=["w"]) == [True, True, False]
     care = {"inputs": ["a", "b"], "gates": {"w": "a nand b"}, "outputs": ["w"]}
     assert needed(outputs=["w"], care=care) == [False, True, False]
