@@ -36,7 +36,22 @@ def test_examples(page, cli, write):
             assert doctest.OutputChecker().check_output(expected, actual, doctest.ELLIPSIS), actual
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.M | re.S)
+
+
+def anchors(page):
+    """Name each heading as GitHub does."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links(page):
-    targets = re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    broken = []
+    for link in re.findall(r'(?:\]\(|<img src=")([^)"]+)', prose(page)):
+        path, _, anchor = link.partition("#")
+        target = page.parent / (path or page.name)
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(link)
+    assert broken == []
