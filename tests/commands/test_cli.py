@@ -88,7 +88,7 @@ def test_retrain_reports_and_saves(cli):
     cli("retrain xor --hidden 0 --hidden 3,3 --save second.json")
     assert "(2-3-3-1): solved" in load("second.json").description
     assert "no straight line" in cli("retrain xor --hidden 0 --save failed.json")
-    assert "More --epochs" in cli("retrain AND --hidden 0 --epochs 1")
+    assert "Try more --epochs" in cli("retrain AND --hidden 0 --epochs 1")
     assert "NOT solved" in load("failed.json").description
 
 
