@@ -50,8 +50,7 @@ class Solver:
         try:
             from pysat.solvers import Cadical195
         except ModuleNotFoundError:
-            extra = 'pip install ".[sat]"'
-            raise OutOfTime(f"the rest needs a SAT solver, thetagate's extra: {extra}") from None
+            raise OutOfTime("the rest needs a SAT solver, so run pip install python-sat") from None
         self.graph, self._solver = AndGraph(inputs), Cadical195([[-1]])
         self._untold: dict[int, tuple[int, int]] = {}
         self._tick, self._seen = tick, 0

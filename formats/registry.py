@@ -89,7 +89,7 @@ _ADVICE = {  # for suffixes that name no format, but say what the file is
     ".npy": "save all of a network's arrays in one file, with numpy.savez",
     **dict.fromkeys([".pb", ".tflite"], "save the model as .keras, .h5 or .onnx"),
 }
-_EXTRAS = {"onnx": "onnx", "torch": "torch", "h5py": "keras", "safetensors": "safetensors"}
+_EXTRAS = {"onnx", "torch", "h5py", "safetensors"}
 
 
 def _function(folder: str, name: str, usual: str) -> Callable[..., Any]:
@@ -99,8 +99,7 @@ def _function(folder: str, name: str, usual: str) -> Callable[..., Any]:
     except ModuleNotFoundError as error:
         if error.name not in _EXTRAS:
             raise
-        extra = f'pip install ".[{_EXTRAS[error.name]}]"'
-        raise CircuitError(f"this needs {error.name}; install thetagate's extra: {extra}") from None
+        raise CircuitError(f"this needs another package; run pip install {error.name}") from None
     return getattr(found, function or usual)
 
 

@@ -32,7 +32,7 @@ def true_logic(circuit: Circuit) -> Logic:
     network = Network(circuit)
     if not len(unproved := np.flatnonzero(network.proof.margins <= 0)):
         return _by_neuron(circuit)
-    reason = f"Neuron {network.names[unproved[0]]!r} cannot be shown to act as a gate"
+    reason = f"Neuron {network.names[unproved[0]]!r} cannot be shown to follow its logic"
     if len(circuit.inputs) > limits.COVER_INPUTS:
         raise CircuitError(
             f"{reason}, and with over {limits.COVER_INPUTS} inputs the logic cannot be taken from "

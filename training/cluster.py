@@ -20,7 +20,9 @@ def cluster(address: str) -> Iterator[Executor]:
         from distributed import KilledWorker
         from distributed.client import ClosedClientError
     except ImportError:
-        raise CircuitError(f'{option("scheduler")} needs Dask; run pip install ".[dask]"') from None
+        raise CircuitError(
+            f"{option('scheduler')} needs Dask; run pip install distributed"
+        ) from None
     with _connect(address) as client:
         try:
             client.wait_for_workers(1, timeout=_PATIENCE)

@@ -87,9 +87,7 @@ class Curve(Picture):
         ax.set(xlim=(-reach, reach), ylim=(low - 0.1 * (high - low), high + 0.1 * (high - low)))
         if not kind.is_ramp:
             ax.set_yticks(*ticks(low, high))
-        name_axes(
-            ax, f"z of {self.name}", f"value, {'g' if kind == SIGMOID else kind.name}(z)"
-        )
+        name_axes(ax, f"z of {self.name}", f"value, {'g' if kind == SIGMOID else kind.name}(z)")
         heading(ax, self.title, self.subtitle)
 
     def _label(self, ax: Axes, rows: NDArray, side: int, low: float, high: float) -> None:

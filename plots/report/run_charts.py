@@ -81,7 +81,7 @@ def loss_curves(comparison: Comparison, ax: Axes, key: bool = True) -> None:
 
 def success(comparison: Comparison, ax: Axes) -> None:
     """Draw the share of each architecture's runs that solved or, on noisy data, its accuracy."""
-    by_accuracy, bars = comparison.by_accuracy, []
+    by_accuracy, bars = comparison.by_accuracy or not comparison.settings.tolerance, []
     for index, result in enumerate(comparison.results):
         share = float(result.accuracy.mean()) if by_accuracy else result.share
         text = percent(share) if by_accuracy else f"{result.solved:,} of {result.runs:,}"

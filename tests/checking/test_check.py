@@ -152,7 +152,7 @@ def test_a_hard_question_is_undecided(cli):
 def test_the_missing_solver_names_itself(monkeypatch):
     monkeypatch.setitem(sys.modules, "pysat.solvers", None)
     verdict = check("adder:64", "adder:64:lookahead")
-    assert (verdict.verdict, ".[sat]" in verdict.reason) == ("undecided", True)
+    assert (verdict.verdict, "install python-sat" in verdict.reason) == ("undecided", True)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")

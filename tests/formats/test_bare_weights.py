@@ -281,18 +281,18 @@ def test_limits_and_files_cut_short(write, monkeypatch, suffix):
 
 
 @pytest.mark.parametrize(
-    ("suffix", "package", "module", "extra"),
+    ("suffix", "package", "module"),
     [
-        (".h5", "h5py", "keras_files", "keras"),
-        (".pt", "torch", "state_dict", "torch"),
-        (".onnx", "onnx", "onnx_reader", "onnx"),
-        (".safetensors", "safetensors", "safe_tensors", "safetensors"),
+        (".h5", "h5py", "keras_files"),
+        (".pt", "torch", "state_dict"),
+        (".onnx", "onnx", "onnx_reader"),
+        (".safetensors", "safetensors", "safe_tensors"),
     ],
 )
-def test_a_missing_extra_names_itself(cli, write, monkeypatch, suffix, package, module, extra):
+def test_a_missing_extra_names_itself(cli, write, monkeypatch, suffix, package, module):
     monkeypatch.setitem(sys.modules, package, None)
     monkeypatch.delitem(sys.modules, f"thetagate.formats.models.{module}", raising=False)
-    assert f'".[{extra}]"' in cli(f"show {write('', 'c' + suffix)}", status=2)
+    assert f"pip install {package}" in cli(f"show {write('', 'c' + suffix)}", status=2)
 
 
 KINDS = ["sigmoid", "tanh", "relu", "linear", "step", STEP._replace(tie=0), LOGIT]

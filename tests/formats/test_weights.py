@@ -190,4 +190,4 @@ def test_a_module_trains_and_moves_between_devices(torch):
 def test_a_missing_extra_names_itself(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnx", None)
     monkeypatch.delitem(sys.modules, "thetagate.formats.models.onnx_model", raising=False)
-    assert '".[onnx]"' in cli("convert xnor -o x.onnx", status=2)
+    assert "pip install onnx" in cli("convert xnor -o x.onnx", status=2)

@@ -206,7 +206,7 @@ def test_a_weakened_network_is_written_as_what_it_computes(write):
     save(load("xnor").scaled(0.1), "weak.blif")
     assert column("weak.blif") == "1111"
     write("precious", "wide.blif")
-    with pytest.raises(CircuitError, match=r"cannot be shown to act as a gate.* larger `scale`"):
+    with pytest.raises(CircuitError, match=r"cannot be shown to follow its logic.* larger `scale`"):
         save(load("adder:16").scaled(0.1), "wide.blif")
     assert Path("wide.blif").read_text() == "precious"
 
