@@ -56,7 +56,7 @@ def option(keyword: str, value: object = "") -> str:
     return spelling.get()(keyword, str(value))
 
 
-def suggest(name: str, known: Iterable[str]) -> str:
+def suggest(name: str, known: Iterable[str], otherwise: str = "") -> str:
     """Return the end of a message: the known name nearest to `name`, else some known names."""
     from difflib import get_close_matches
 
@@ -64,7 +64,7 @@ def suggest(name: str, known: Iterable[str]) -> str:
     by_lower_case = {candidate[:80].lower(): candidate for candidate in reversed(known[:20_000])}
     if nearest := get_close_matches(name[:80].lower(), by_lower_case, n=1, cutoff=0.5):
         return f"did you mean {by_lower_case[nearest[0]]!r}?"
-    return f"choose from {listing(known)}" if known else "there are none"
+    return otherwise or (f"choose from {listing(known)}" if known else "there are none")
 
 
 def listing(names: Iterable[str], most: int = 12, between: str = ", ") -> str:

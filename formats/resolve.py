@@ -178,7 +178,8 @@ def _named(
         raise CircuitError(f"{text} is a folder; name files, as in {Path(text) / '*.json'}")
     beside = [str(Path(text).parent / name) for name in builtin.files_beside(Path(text))]
     if like_a_file:
-        raise CircuitError(f"{text}: there is no such file; {suggest(text, [*beside, *BUNDLED])}")
+        hint = suggest(text, [*beside, *BUNDLED], "check its name, and which folder you are in")
+        raise CircuitError(f"{text}: there is no such file; {hint}")
     cause = f"{text!r} is not a file, a bundled circuit, a gate, a generator or an expression"
     hint = suggest(text, [*builtin.NAMES, *beside])
     if could_be_product(text):

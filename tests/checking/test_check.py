@@ -208,7 +208,7 @@ def test_ports(cli, write):
         ("--against AND --map z=x1", "--map z=x1: put an input or output"),
         ("--against AND --map a=x1 --map b=x1", "twice"),
         ("--against adder:2 --map a=a", "pairs 1 bit with 2"),
-        ("--against missing.csv", "missing.csv: there is no such file"),
+        ("--against missing.csv", "missing.csv: there is no such file; check its name"),
         ("--map a=b", "add --against"),
         ("--timeout nan", "--timeout is nan"),
         ("--scale inf", "--scale is inf"),
