@@ -89,22 +89,23 @@ def pla_meaning(text, rows):
     return said["1"], said["1"] | said["0"] if ".type fr" in text else ~said["-"]
 
 
+def table_meaning(path, width):
+    """Return some rows of a CSV table or a PLA, their outputs, and which of those count."""
+    if path.suffix == ".pla":
+        return (rows := some_rows(width)), *pla_meaning(path.read_text(), rows)
+    table = list(csv.reader(path.read_text().splitlines()))[1:]
+    cells = np.isin(table, ["1", "TRUE"]).astype(int)
+    return cells[:, :-1], cells[:, -1:], np.ones((len(cells), 1), bool)
+
+
 @pytest.mark.parametrize("name", LOADABLE)
 def test_a_file_computes_what_the_judges_say(name, write):
     circuit, path = load(CORPUS / name), CORPUS / name
-    rows = some_rows(len(circuit.inputs))
-    if path.suffix == ".csv":
-        table = list(csv.reader(path.read_text().splitlines()))[1:]
-        cells = np.isin(table, ["1", "TRUE"]).astype(int)
-        rows, expected, counts = cells[:, :-1], cells[:, -1:], ...
-    elif path.suffix == ".pla":
-        expected, counts = pla_meaning(path.read_text(), rows)
-        assert (
-            np.array_equal(Network(circuit.care).bits(rows), counts)
-            if circuit.care
-            else counts.all()
-        )
+    if path.suffix in (".csv", ".pla"):
+        rows, expected, counts = table_meaning(path, len(circuit.inputs))
+        assert (counts == (Network(circuit.care).bits(rows) if circuit.care else True)).all()
     else:
+        rows = some_rows(len(circuit.inputs))
         expected, counts = simulated_by_abc(abc_reading(path, circuit), rows), ...
     network = Network(circuit)
     assert np.array_equal((network.z(rows) >= 0)[counts], expected[counts])
@@ -185,10 +186,14 @@ def test_what_is_written_equals_what_was_read(name, write):
             readers[".truth"] = "read_truth -xf"
     for suffix in readers:
         save(circuit, f"out{suffix}")
-    # Where ABC cannot read the file, or fills its don't-cares another way, the writers must agree.
-    # The test above checks those readings.
-    apart = path.suffix == ".csv" or path.name in ("amd.pla", "ex4.pla")
-    reference = "read out.aig" if free or apart else abc_reading(path, circuit)
+    # Where ABC cannot read the file, or fills its don't-cares another way, one writer is held to
+    # the table itself, and the others to that writer.
+    if free or path.suffix == ".csv" or path.name in ("amd.pla", "ex4.pla"):
+        reference = f"{readers.pop('.aig')} out.aig"
+        rows, expected, counts = table_meaning(path, len(circuit.inputs))
+        assert np.array_equal(simulated_by_abc(reference, rows)[counts], expected[counts])
+    else:
+        reference = abc_reading(path, circuit)
     for suffix, reader in readers.items():
         assert_equivalent(reference, f"{reader} out{suffix}")
 
@@ -213,10 +218,18 @@ def test_a_clocked_circuit_passes_through_every_format(name, write):
             assert_same_from_reset(reference, f"read {out}")
 
 
-def test_a_students_state_table_is_followed(cli):
-    """From INIZIO, whose code is 00, the inputs 10-10 lead to ACIDO, the second state named."""
-    given = "INIT=1 RESET=0 TO=1 TH1=1 TH0=0 state=0"
-    assert "".join(cli(f"run {CORPUS / STATE_TABLE} {given}").split()[-7:]) == "10001" + "01"
+def test_a_students_state_table_is_followed():
+    """A walk through the table's own lines, which takes each of them."""
+    text, rng = (CORPUS / STATE_TABLE).read_text(), random.Random(0)
+    lines = re.findall(r"^([01-]{5}) (\w+) (\w+) ([01]{5})", text, re.M)
+    state, walk = "INIZIO", []
+    for _ in range(500):
+        walk.append(line := rng.choice([line for line in lines if line[1] == state]))
+        state = line[2]
+    rows = [[int(rng.choice("01") if bit == "-" else bit) for bit in line[0]] for line in walk]
+    gives = Network(load(CORPUS / STATE_TABLE)).simulate_bits(rows)
+    assert ["".join(map(str, bits)) for bits in gives] == [line[3] for line in walk]
+    assert len(set(walk)) == 19
 
 
 @pytest.mark.parametrize(("name", "message"), REFUSED.items())
