@@ -53,7 +53,9 @@ def margins(weights: Floats, biases: Floats) -> Floats:
     """
     if weights.shape[1] <= _FEW:
         return _nearest(biases + row_sums(weights.T))
-    found = np.maximum(common_step(weights, biases).margins(biases), _at_ends(weights, biases))
+    # Both sides come from one method, since rounding may put a tie on either side in each.
+    ends = _at_ends(weights, biases)
+    found = np.where(ends.any(axis=0), ends, common_step(weights, biases).margins(biases))
     if weights.shape[1] <= MOST_ENUMERATED:  # with weights of one size, that is already exact
         for loose in np.flatnonzero(np.abs(weights).max(axis=1) > _smallest(weights)):
             found[:, loose] = _by_halves(tuple(weights[loose].tolist()), biases[loose])

@@ -24,7 +24,10 @@ from thetagate.training import retrain
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's devices and limits")
 
-SMALL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))"
+SMALL_DISK = (  # Python would keep a .pyc that is cut short, and then fail to import it
+    "sys.dont_write_bytecode = True; "
+    "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))"
+)
 MODULE = "module m(input a, input b, output y);\n%s\nendmodule\n"
 
 

@@ -5,6 +5,7 @@ import shlex
 import signal
 import sys
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,9 @@ def test_table(cli):
     assert cli("table xnor --neurons --format csv") == expected
     assert cli("table xnor --scale 0.1 --set x1=0 --format csv") == "x1,x2,h\n0,0,1\n0,1,1\n"
     assert cli("table 'a & ~b' --inputs b,a --set b=0 --format csv") == "b,a,out\n0,0,0\n0,1,1\n"
-    assert cli("table comparator:1 --outputs gt,lt --format csv").startswith("a[0],b[0],gt,lt\n")
+    assert cli("table comparator:1 --outputs gt,lt --format csv") == (
+        "a[0],b[0],gt,lt\n0,0,0,0\n0,1,0,1\n1,0,1,0\n1,1,0,0\n"
+    )
 
 
 def test_run(cli):
@@ -40,7 +43,11 @@ def test_show_and_list(cli):
     assert "holds buf5\n         ... and 4 more registers" in cli("show shift_register:12")
     assert re.search(r"AND +\| -30 \+ 20 x1 \+ 20 x2", cli("list"))
     listed = json.loads(cli("list --format json"))
-    assert all(load(entry["name"]).outputs for entry in listed["gates"] + listed["circuits"])
+    columns = {
+        entry["name"]: column(entry["name"]) for entry in listed["gates"] + listed["circuits"]
+    }
+    known = {"NAND": "1110", "MUX": "00110101", "xnor": "1001", "full_adder": "01101001"}
+    assert columns.items() >= known.items()
 
 
 @pytest.mark.parametrize(
@@ -177,13 +184,20 @@ def test_two_circuits_are_not_compared_without_against(write):
     assert notice("check xor XOR --against xor") == notice("check xor") == ""
 
 
+WRITING_FLAGS = "-o", "--save", "--report"
+
+
 @pytest.mark.parametrize("name", [None, *COMMANDS])
 def test_the_examples_in_help_work(cli, write, name):
     write("a,b\n3,4\n", "pairs.csv")
     examples = re.findall(r"^ +thetagate (.*)", cli(f"{name or ''} --help"), re.MULTILINE)
     assert examples
     for example in examples:
-        assert cli(example) or " -o " in example
+        printed, words = cli(example), shlex.split(example)
+        saved = [Path(file) for flag, file in pairwise(words) if flag in WRITING_FLAGS]
+        assert all(file.stat().st_size for file in saved) if saved else printed, example
+    if name == "run":
+        assert Path("products.csv").read_text() == "a,b,product\n3,4,12\n"
 
 
 def test_wildcards_that_the_shell_has_left(cli, write):
