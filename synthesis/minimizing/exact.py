@@ -80,7 +80,8 @@ class Exact:
     def _neuron(self, table: Table, signs: Signs, usable: int) -> NDArray | None:
         weights, clash, work = separate(table, signs, np.arange(usable))
         self._budget.spend(40_000 + 2 * table.size + work)
-        if weights is not None and not self._bounds.allow(dict(enumerate(weights.tolist()))):
+        form = weights is not None and combined((1, dict(enumerate(weights.tolist()))))
+        if form and not self._bounds.allow(form):
             if self.rows <= MOST_ROWS:
                 self._budget.spend(10_000_000)
                 return _within(self._bounds, table[:usable], signs)
