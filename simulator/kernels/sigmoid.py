@@ -26,8 +26,9 @@ def of_power(power: Any) -> Any:
     rounded = power + rounder
     x = power - (rounded - rounder)
     if single:  # the [2/2] Padé approximant, refitted for the least worst error
-        even = x * x + 25.039261
-        above, below = fma(x, 8.677892, even), fma(x, -8.677892, even)
+        # With the square completed, one operation moves from the multipliers to the adders.
+        below = fma(x - 4.338946, x - 4.338946, 6.2128098)
+        above = fma(x, 4 * 4.338946, below)
     else:  # the [5/5] Padé approximant
         square = x * x
         even = (_PADE[4] * square + _PADE[2]) * square + _PADE[0]
