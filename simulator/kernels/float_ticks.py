@@ -22,7 +22,6 @@ from .simd import align_stack, item, lanes, load, splat, store
 _TASK_WORK = 2**21  # wires × tiles × ticks: about 10 ms
 _TASK_VALUES = 2**20  # of inputs and results, which bounds the copies
 _TURNED = 64  # columns
-_WINDOW = 256  # neurons
 
 
 class Places(NamedTuple):
@@ -41,16 +40,14 @@ class Ticks:
     def __init__(
         self, wiring: Wiring, feedback: Feedback, wanted: NDArray, dtype: np.dtype, sums: bool
     ) -> None:
-        ordered, numbers = wiring.only(_side_by_side(wiring))
-        kept = numbers[np.append(wanted, feedback.nexts)]
-        self._code = code = program(ordered, kept, dtype, sums)
+        self._code = code = program(wiring, np.append(wanted, feedback.nexts), dtype, sums)
         self._in_numpy = partial(ticks.Ticks, wiring, feedback, wanted, dtype, sums)
         self._tile, self._width = SLOT // dtype.itemsize, 1 + len(feedback.given) + len(wanted)
         self._work = len(code.sources) + 4 * (wiring.signals + len(wanted))
-        slots = np.append(code.inputs, code.targets).astype(np.intp)[numbers]
         lines = self._tile * np.arange(max(_TURNED, self._width, len(feedback.held)))
-        given, held, nexts = (slots[signals] for signals in feedback[:3])
-        self._places = Places(given, held, nexts, code.results[: len(wanted)], lines)
+        given, held = code.inputs[feedback.given], code.inputs[feedback.held]
+        nexts, shown = code.values[len(wanted) :], code.results[: len(wanted)]
+        self._places = Places(given, held, nexts, shown, lines)
 
     def run(self, given: NDArray, state: NDArray, out: NDArray, first: int = 0) -> None:
         """Take (batch, ticks, inputs), fill (batch, ticks, wanted), and move the `state` on."""
@@ -83,12 +80,6 @@ class Ticks:
             out[:] = found
 
 
-def _side_by_side(wiring: Wiring) -> Indices:
-    """Sort nearby neurons by level, so that the processor can start one before the last ends."""
-    windows = np.arange(len(wiring.biases)) // _WINDOW
-    return np.lexsort((np.diff(wiring.starts), wiring.levels, windows))
-
-
 @kernel
 def _run(
     code: Program, places: Places, batch: int, count: int, arrays: tuple, starts: tuple, work: tuple
@@ -112,7 +103,8 @@ def _run(
             for k in range(several):
                 _copy(given, lines[k * width :], slots, places.given)
                 _copy(held, lines, slots, places.held)
-                if not run_neurons(code, max(largest, largest_of(held[: registers * tile])), slots):
+                most = max(largest, largest_of(held[: registers * tile]))
+                if not run_neurons(code, most, slots, rows[(at + several) * width :]):
                     return False
                 _copy(slots, places.shown, shown, lines[k * wanted : (k + 1) * wanted])
                 _copy(slots, places.nexts, held, lines[:registers])

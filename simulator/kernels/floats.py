@@ -10,10 +10,11 @@ from ...base.jit import WORKERS, aligned, in_parallel, inline, kernel
 from ...base.limits import VALUE
 from ...composer.wiring import Wiring
 from .. import chunks
-from .program import AHEAD, BUNDLE, FIRST, LATER, PAIR, SLOT, Program, program
+from .program import AHEAD, BUNDLE, FIRST, LATER, LINE, PAIR, PLAIN, SLOT, Program, program
 from .shapes import CURVE, RAMP, STEP, UNIT_CURVE, numbers_of, reported, value
 from .simd import (
     REGISTER,
+    WIDEST,
     align_stack,
     item,
     lanes,
@@ -27,10 +28,10 @@ from .simd import (
 )
 
 STRIP = 128  # bytes: as much of a slot as a sigmoid has registers for
-BUNDLE_STRIP = 64  # and a bundle
+BUNDLE_STRIP = 2 * WIDEST  # and a bundle
 
 _TASK_WORK = 2**27  # wires × rows: about 10 ms
-_TASK_VALUES = 2**19  # of inputs and results, which bounds the copies
+_TASK_VALUES = 2**19  # of inputs and results, if they are copied
 _THREAD_WORK = 2**23  # below this, starting threads costs more than they save
 
 
@@ -47,7 +48,8 @@ class Plan:
         tile, width = SLOT // self.dtype.itemsize, 1 + rows.shape[1] + out.shape[1]
         work = len(self.program.sources) + 4 * (len(self.program.biases) + width)
         threads = WORKERS if work * len(rows) > _THREAD_WORK else 1
-        most = max(tile, min(_TASK_WORK // work, _TASK_VALUES // width))
+        copies = not (rows.dtype == out.dtype == self.dtype and rows.flags.carray)
+        most = max(tile, min(_TASK_WORK // work, _TASK_VALUES // width if copies else len(rows)))
         tasks = threads * -(-len(rows) // (threads * most))
         step = -(-len(rows) // (tasks * tile)) * tile
 
@@ -77,7 +79,8 @@ def _run(code: Program, count: int, rows: NDArray, out: NDArray, slots: NDArray)
     for start in range(0, count, lanes(slots, SLOT)):
         height = min(count - start, lanes(slots, SLOT))
         largest = _load_tile(code, rows[start * len(code.inputs) :], height, slots)
-        if not (largest <= VALUE and run_neurons(code, largest, slots)):
+        coming = rows[(start + height) * len(code.inputs) :]
+        if not (largest <= VALUE and run_neurons(code, largest, slots, coming)):
             return False
         transpose_lines(
             slots, code.results, out[start * len(code.results) :], code.out_starts[:height]
@@ -86,23 +89,30 @@ def _run(code: Program, count: int, rows: NDArray, out: NDArray, slots: NDArray)
 
 
 @inline
-def run_neurons(code: Program, largest: float, slots: NDArray) -> bool:
-    """Compute a tile from its inputs, of that magnitude. Say whether all values are in range."""
+def run_neurons(code: Program, largest: float, slots: NDArray, coming: NDArray) -> bool:
+    """Compute a tile from its inputs, of that magnitude. Say whether all values are in range.
+
+    Meanwhile, start fetching the rows that are `coming` next.
+    """
     neuron = np.intp(0)
     while neuron < len(code.biases):
         safe, place = largest <= item(code.reaches, neuron), item(code.places, neuron)
-        if not safe or place < PAIR:
+        if place < PLAIN:
             if not _any_neuron(code, neuron, safe, slots):
                 return False
             neuron += 1
-        elif place == PAIR + UNIT_CURVE:  # each shape has its own copy of the loop
-            neuron = _two_input_neurons(code, neuron, UNIT_CURVE, largest, slots)
+        elif place == PLAIN + UNIT_CURVE:  # a shape that is named gets its own copy of the loop
+            neuron = _plain_neurons(code, neuron, UNIT_CURVE, largest, slots)
+        elif place < PAIR or not safe:
+            neuron = _plain_neurons(code, neuron, item(code.shapes, neuron), largest, slots)
+        elif place == PAIR + UNIT_CURVE:
+            neuron = _two_input_neurons(code, neuron, UNIT_CURVE, largest, slots, coming)
         elif place == PAIR + RAMP:
-            neuron = _two_input_neurons(code, neuron, RAMP, largest, slots)
+            neuron = _two_input_neurons(code, neuron, RAMP, largest, slots, coming)
         elif place == PAIR + STEP:
-            neuron = _two_input_neurons(code, neuron, STEP, largest, slots)
+            neuron = _two_input_neurons(code, neuron, STEP, largest, slots, coming)
         else:
-            neuron = _two_input_neurons(code, neuron, CURVE, largest, slots)
+            neuron = _two_input_neurons(code, neuron, CURVE, largest, slots, coming)
     return True
 
 
@@ -113,8 +123,8 @@ def _load_tile(code: Program, rows: NDArray, height: int, slots: NDArray) -> flo
     if height < lanes(slots, SLOT):  # spare lanes repeat a row, since leftovers could overflow
         for column in range(width):
             store(slots, item(code.inputs, column), splat(rows, column, SLOT))
-    for top in range(0, height, lanes(slots, STRIP)):  # in bands that stay in the cache
-        count = min(height - top, lanes(slots, STRIP))
+    for top in range(0, height, lanes(slots, LINE)):  # more rows would evict each other
+        count = min(height - top, lanes(slots, LINE))
         band = rows[top * width : (top + count) * width]
         largest = np.maximum(largest, largest_of(band))
         transpose_lines(band, code.row_starts[:count], slots[top:], code.inputs)
@@ -151,24 +161,33 @@ def _any_neuron(code: Program, neuron: int, safe: bool, slots: NDArray) -> bool:
     if place == FIRST:
         _bundle_sums(code, neuron, slots)
     elif place != LATER:
-        total = _sum(code, neuron, slots)
-        if safe:
-            shape, own = item(code.shapes, neuron), numbers_of(code.numbers, neuron)
-            store(slots, target, value(shape, own, total, True))
-            return True
-        store(slots, target, total)
+        store(slots, target, _sum(code, neuron, slots))
     shape, tap = item(code.shapes, neuron), item(code.taps, neuron)
     own = numbers_of(code.numbers, neuron)
     if tap:
-        store(slots, tap, reported(own, load(slots, target, SLOT)))
+        z = load(slots, target, SLOT)
+        store(slots, tap, reported(own, z))
+        store(slots, target, z * own[0] if shape <= CURVE else z)
     for row in range(0, lanes(slots, SLOT), lanes(slots, STRIP)):
         store(slots, target + row, value(shape, own, load(slots, target + row, STRIP), safe))
-    return safe or shape != RAMP or largest_magnitude(load(slots, target, SLOT)) <= VALUE
+    return not item(code.checked, neuron) or largest_magnitude(load(slots, target, SLOT)) <= VALUE
+
+
+@inline
+def _plain_neurons(code: Program, neuron: int, shape: int, largest: float, slots: NDArray) -> int:
+    """Go on while they are plain and of one shape, and return the next neuron."""
+    while True:
+        total, own = _sum(code, neuron, slots), numbers_of(code.numbers, neuron)
+        safe = largest <= item(code.reaches, neuron)
+        store(slots, item(code.targets, neuron), value(shape, own, total, safe))
+        neuron += 1
+        if item(code.places, neuron) != PLAIN + shape:
+            return neuron
 
 
 @inline
 def _two_input_neurons(
-    code: Program, neuron: int, shape: int, largest: float, slots: NDArray
+    code: Program, neuron: int, shape: int, largest: float, slots: NDArray, coming: NDArray
 ) -> int:
     """Most gates are these. They go from sources to activation without leaving the registers.
 
@@ -180,9 +199,10 @@ def _two_input_neurons(
         u, v = item(code.weights, wire), item(code.weights, wire + 1)
         bias, target = item(code.biases, neuron), item(code.targets, neuron)
         own = numbers_of(code.numbers, neuron)
+        prefetch(coming, neuron * code.pace, LINE)
+        prefetch(slots, item(code.sources, wire + AHEAD), SLOT)
+        prefetch(slots, item(code.sources, wire + AHEAD + 1), SLOT)
         for row in range(0, lanes(slots, SLOT), lanes(slots, STRIP)):
-            prefetch(slots, item(code.sources, wire + AHEAD) + row, STRIP)
-            prefetch(slots, item(code.sources, wire + AHEAD + 1) + row, STRIP)
             total = load(slots, a + row, STRIP) * u + bias + load(slots, b + row, STRIP) * v
             store(slots, target + row, value(shape, own, total, True))
         neuron, wire = neuron + 1, wire + 2

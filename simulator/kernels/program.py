@@ -19,11 +19,14 @@ from .sigmoid import SAFE_POWER
 from .slots import assign_slots
 
 SLOT = 256  # bytes: 64 rows of float32, which eight registers hold
+LINE = 64  # bytes, of the cache
 BUNDLE = 6  # neurons of a dense layer that share each load
-AHEAD = 8  # wires: how early a slot is asked for
+AHEAD = 16  # wires: how early a slot is asked for
+WINDOW = 1024  # neurons: how far one may move, which bounds the extra slots
 
-ALONE, FIRST, LATER = range(3)  # a neuron's place in a bundle
-PAIR = 3  # one with two inputs has this plus its shape
+# A neuron's place chooses its loop. Most are plain or have two inputs, and add their shape to that.
+SPECIAL, FIRST, LATER = range(3)  # it has a tap or a check, starts a bundle, or follows in one
+PLAIN, PAIR = 3, 7
 
 
 class Program(NamedTuple):
@@ -35,25 +38,26 @@ class Program(NamedTuple):
     biases: NDArray[np.floating]
     shapes: NDArray[np.uint8]
     numbers: NDArray[np.floating]  # of the activations
-    reaches: NDArray[np.float32]  # with inputs up to this size, it needs no tap, clamp or check
+    reaches: NDArray[np.float64]  # with inputs up to this size, it needs no clamp
+    checked: NDArray[np.bool_]  # whether it is a ramp that must stay in range
     places: NDArray[np.uint8]  # with a spare at the end
     targets: NDArray[np.uint32]  # where each neuron's activation goes
     taps: NDArray[np.uint32]  # where its z goes, or 0
     inputs: NDArray[np.intp]  # the slot for each column of the rows
     results: NDArray[np.intp]  # and for each column of the result
+    values: NDArray[np.intp]  # and for its activation, which is the same unless it is a z
     row_starts: NDArray[np.intp]  # where each row of a tile starts
     out_starts: NDArray[np.intp]  # and each row of its result
+    pace: int  # elements of the next rows that each neuron asks for
     size: int  # of all the slots
 
 
 def program(wiring: Wiring, wanted: NDArray[np.intp], dtype: np.dtype, sums: bool) -> Program:
     """Compute the `wanted` signals' activations or, with `sums`, their z."""
-    inputs, shape = wiring.inputs, shapes(wiring)
+    wiring, renumbered = wiring.only(_side_by_side(wiring))
+    inputs, shape, wanted = wiring.inputs, shapes(wiring), renumbered[wanted]
     paired = _paired(wiring)
     slots, count = assign_slots(inputs, paired.starts, paired.sources, wanted)
-    places = np.where(np.diff(paired.starts) == 2, PAIR + shape, ALONE).astype(np.uint8)
-    order = np.arange(len(paired.sources))
-    _find_bundles(paired.starts, paired.sources, places, order)
 
     taps, results = np.zeros_like(slots), slots[wanted]
     if sums:
@@ -62,8 +66,12 @@ def program(wiring: Wiring, wanted: NDArray[np.intp], dtype: np.dtype, sums: boo
         count, results = count + len(tapped), np.where(wanted < inputs, results, taps[wanted])
     # Scaling the weights saves an S-curve a multiplication, but would round a z of exactly 0.
     is_tapped, tile, gain = taps[inputs:] > 0, SLOT // dtype.itemsize, gains(wiring)
-    scale, reaches = np.where(is_tapped, 1.0, gain), _reaches(wiring, shape, gain)
-    reaches[is_tapped] = reaches[watched(wiring, wanted) - inputs] = -1
+    scale, checked = np.where(is_tapped, 1.0, gain), np.zeros(len(shape), bool)
+    checked[watched(wiring, wanted) - inputs] = True
+    places = np.where(np.diff(paired.starts) == 2, PAIR, PLAIN).astype(np.uint8) + shape
+    places[is_tapped | checked] = SPECIAL
+    order = np.arange(len(paired.sources))
+    _find_bundles(paired.starts, paired.sources, places, order)
     return Program(
         starts=paired.starts.astype(np.uint32),
         sources=np.pad(tile * slots[paired.sources], (0, AHEAD + 1)).astype(np.uint32),
@@ -71,16 +79,25 @@ def program(wiring: Wiring, wanted: NDArray[np.intp], dtype: np.dtype, sums: boo
         biases=(scale * wiring.biases).astype(dtype),
         shapes=shape,
         numbers=numbers(wiring, gain / scale, dtype),
-        reaches=reaches.astype(np.float32),
+        reaches=_reaches(wiring, shape, gain),
+        checked=checked,
         places=np.pad(places, (0, 1)),
         targets=(tile * slots[inputs:]).astype(np.uint32),
         taps=(tile * taps[inputs:]).astype(np.uint32),
         inputs=tile * slots[:inputs],
         results=tile * results,
+        values=tile * slots[wanted],
         row_starts=inputs * np.arange(tile),
         out_starts=len(wanted) * np.arange(tile),
+        pace=min(LINE // dtype.itemsize, tile * inputs // max(1, len(shape))),
         size=tile * count,
     )
+
+
+def _side_by_side(wiring: Wiring) -> NDArray[np.intp]:
+    """Sort nearby neurons by level, so that the processor can start one before the last ends."""
+    windows = np.arange(len(wiring.biases)) // WINDOW
+    return np.lexsort((wiring.kinds, np.diff(wiring.starts).clip(min=2), wiring.levels, windows))
 
 
 def _paired(wiring: Wiring) -> Wiring:
@@ -105,7 +122,7 @@ def _reaches(wiring: Wiring, shape: NDArray, gain: NDArray) -> NDArray[np.float6
     room = SAFE_POWER / np.abs(gain) - np.abs(middle) - swing
     per_input = wiring.per_neuron(np.abs(wiring.weights) * direct)
     reaches = np.where(room > 0, room / (per_input + 1e-35), -1)
-    return np.where(shape <= CURVE, reaches.clip(max=1e38), np.inf)
+    return np.where(shape <= CURVE, reaches, np.inf)
 
 
 @kernel

@@ -48,14 +48,14 @@ def numbers_of(numbers: NDArray, neuron: int) -> Any:
 
 @inline
 def value(shape: int, numbers: Any, total: Any, safe: bool) -> Any:
-    """Return g of a neuron's sum. With `safe`, an S-curve's sum is a power that needs no clamp."""
+    """Return g of a neuron's sum. An S-curve's must be a power, and `safe` spares it a clamp."""
     own, low, high, _ = numbers
     if shape == RAMP:
         leaked = fma(total, own, 0.0)  # never -0, and not finite after an overflow
         return where_less(leaked, total, total, leaked)
     if shape == STEP:
         return where_less(total, own, low, high)
-    unit = of_power(total) if safe else of_any_power(total * own)
+    unit = of_power(total) if safe else of_any_power(total)
     return unit if shape == UNIT_CURVE else fma(unit, high - low, low)
 
 

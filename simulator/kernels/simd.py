@@ -13,10 +13,14 @@ from typing import Any, NamedTuple
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer, infer_global
 from numba.extending import lower_builtin, models, register_model
 
+_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2]
+
 REGISTER = 32  # bytes
+WIDEST = 64 if "+avx512f" in _FEATURES else REGISTER  # for a loop that must fill the registers
 
 
 class Vector(types.Type):

@@ -17,6 +17,7 @@ from thetagate.logic import CircuitError
 from thetagate.simulator import Network, chunks
 from thetagate.simulator.forward import forward, grouped
 from thetagate.simulator.kernels.floats import Plan
+from thetagate.simulator.kernels.program import SLOT, WINDOW
 
 
 def layered(theta, activations):
@@ -107,6 +108,33 @@ def test_the_kernel_runs_any_mixture(circuit, seed, count, neurons):
             assert in_kernel(wiring, wanted, rows, actual, sums)
             near = abs(actual.T - expected[wanted]) <= error * abs(z).max(initial=1)
             assert near.all(axis=0).mean() >= share  # float32 may tip a step the other way
+
+
+@pytest.mark.parametrize("size", [1, 300])  # of the inputs: large ones need the clamp
+@pytest.mark.parametrize("neurons", [False, True])
+def test_the_kernel_runs_neurons_in_its_own_order(size, neurons):
+    rng, circuit = np.random.default_rng(0), Circuit()
+    wires = list(circuit.add_inputs("x[36:0]"))
+    while len(wires) < 2.5 * WINDOW:
+        read = [wires[k] for k in rng.permutation(len(wires))[: rng.choice([0, 1, 2, 2, 3, 17])]]
+        for _ in range(rng.choice([1, 1, 7])):  # seven of the widest make a bundle, and one over
+            wires.append(circuit.add(Neuron(rng.normal(size=len(read)) / 2, rng.normal()), *read))
+    circuit.add_output("y[98:0]", *wires[::-25][:99])
+    network = Network(mixed(circuit, 0))
+    wiring, wanted = network.wiring, network.signals(neurons)
+    rows = size * rng.normal(size=(150, 37))
+    z, a = forward(grouped(wiring), wiring.signals, rows)
+    for sums, expected in (True, z), (False, a):
+        actual = np.empty((len(rows), len(wanted)))
+        assert in_kernel(wiring, wanted, rows, actual, sums)
+        np.testing.assert_allclose(actual.T, expected[wanted], atol=1e-9 * size)
+
+
+def test_ordering_keeps_the_slots_few():
+    """By level alone, all 4,096 partial products would be held at once."""
+    network, dtype = Network(load("multiplier:64")), np.dtype(np.float32)
+    size = Plan(network.wiring, network.output_signals, dtype, False).program.size
+    assert size * dtype.itemsize // SLOT < WINDOW
 
 
 def in_kernel(wiring, wanted, rows, out, sums=False):
@@ -243,11 +271,12 @@ def test_bad_rows(rows, message, backend):
         Network(load("xnor")).forward(rows, backend=backend)
 
 
-def test_working_memory_does_not_grow_with_the_rows(backend):
+@pytest.mark.parametrize(("dtype", "order"), [(np.uint8, "C"), (float, "C"), (float, "F")])
+def test_working_memory_does_not_grow_with_the_rows(dtype, order, backend):
     network = Network(load("parity:16"))
 
     def peak(count):
-        rows = np.ones((count, 16), np.uint8)
+        rows = np.ones((count, 16), dtype, order)
         tracemalloc.start()
         out = network.forward(rows, backend=backend)
         used = tracemalloc.get_traced_memory()[1] - out.nbytes
