@@ -17,7 +17,8 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer, infer_global
 from numba.extending import lower_builtin, models, register_model
 
-_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2]
+_CONTEXT: Any = cpu_target.target_context
+_FEATURES: str = _CONTEXT.codegen().magic_tuple()[2]
 
 REGISTER = 32  # bytes
 WIDEST = 64 if "+avx512f" in _FEATURES else REGISTER  # for a loop that must fill the registers
