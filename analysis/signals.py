@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..base.arrays import Indices, spans
 from ..composer import Circuit
 from ..composer.wiring import Wiring
-from ..gates.activations import LOGIT, SIGMOID, sigmoid
+from ..gates.activations import LOGIT, NUDGE, SIGMOID, sigmoid
 from ..logic.rows import Bits
 from ..simulator import Network
 from ..simulator.margins import CLEAN
@@ -49,7 +49,7 @@ def cleanness(wiring: Wiring, z: NDArray) -> tuple[NDArray, NDArray, NDArray[np.
             errors[ours] = np.abs(kind(z[ours] + kind.threshold) - bits).max(axis=1)
         elif not kind.is_step:
             errors[ours] = (kind.high - kind.low) * sigmoid(-kind.steepness * margins[ours])
-    margins[margins <= 1e-37] *= wiring.each("tie")[margins <= 1e-37]  # `leads` nudges a tie
+    margins[margins <= NUDGE] *= wiring.each("tie")[margins <= NUDGE]  # `leads` nudges a tie
     return margins, errors, errors < CLEAN * (wiring.each("high") - wiring.each("low"))
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..gates.activations import NUDGE
 from ..simulator import Network
 from ..simulator.costs import Backend
 
@@ -18,7 +19,7 @@ class Strongest(Network):
         leads, count = super().leads(rows, neurons, backend), len(self.outputs)
         z = self.z(rows, backend=backend)[..., : len(self.outer_outputs)]
         found = z - best_of_others(z)  # unlike a z of 0, an exact tie here reads as no bit
-        leads[..., -count:][..., : z.shape[-1]] = np.where(found == 0, 1e-37, found)
+        leads[..., -count:][..., : z.shape[-1]] = np.where(found == 0, NUDGE, found)
         return leads
 
     def is_proved(self, neurons: bool = False) -> bool:

@@ -17,6 +17,7 @@ from ..base.errors import CircuitError, suggest
 from ..logic.values import Levels
 
 BITS: Levels = 0.0, 1.0
+NUDGE = 1e-37  # moves a z that ties to one side of 0. It is near the least that float32 holds
 
 
 def sigmoid(z: ArrayLike) -> NDArray[np.floating]:

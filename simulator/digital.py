@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..base import limits
 from ..base.arrays import spans
-from ..gates.activations import BITS
+from ..gates.activations import BITS, NUDGE
 from ..logic import TruthTable
 from ..logic.rows import Bits, narrowed, to_unit
 from ..logic.tiles import Tiles, pack, unpack
@@ -66,7 +66,7 @@ class Digital(Analog):
     @cached_property
     def cuts(self) -> NDArray[np.float64]:
         """The least z at which each signal reads as 1."""
-        cuts = self.wiring.each("threshold") + 1e-37 * (1 - self.wiring.each("tie"))
+        cuts = self.wiring.each("threshold") + NUDGE * (1 - self.wiring.each("tie"))
         return np.append(np.zeros(self.wiring.inputs), cuts)
 
     # Many rows at once, a bit for each

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ...base import CircuitError
 from ...base.arrays import distinct_rows, spans
+from ...gates.activations import NUDGE
 from ...logic.tiles import Bits
 from ...simulator import Network
 from ...simulator.forward import Group
@@ -131,7 +132,7 @@ def _leads(network: Network, z: Boxes) -> Boxes:
     if isinstance(network, Strongest):  # this z of an input is not one to compare
         return (z - best_of_others(z[::-1])) * (signals >= wiring.inputs).all()
     fires = np.append(np.zeros(wiring.inputs), wiring.each("is_step") * wiring.each("tie"))
-    return z - (network.cuts - 1e-37 * fires)[signals]
+    return z - (network.cuts - NUDGE * fires)[signals]
 
 
 def _hulls(boxes: Boxes, grid: int) -> tuple[NDArray, Boxes]:
