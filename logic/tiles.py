@@ -17,35 +17,38 @@ _INNER = TILE_ROWS.bit_length() - 1  # the inputs that change within a tile
 
 
 class Tiles(NamedTuple):
-    """`picks` gives, for each input and tile, a line of the `bank`. Rows that count need few."""
+    """Each input finds its values for a tile in a line of the `bank`. Rows that count need few.
+
+    Its `picks` are a base, a mask and a shift, and the line is base + ((tile & mask) >> shift).
+    """
 
     bank: Bits  # (lines, TILE)
-    picks: NDArray[np.int32]  # (inputs, tiles)
+    picks: NDArray[np.int64]  # (inputs, 3)
+    first: int  # the number of the first tile
     size: int  # in rows; the last tile may have room to spare
 
     @staticmethod
     def counting(width: int, start: int, stop: int) -> "Tiles":
         """Return the rows from `start`, which begins a tile, up to `stop`."""
-        tiles = np.arange(start // TILE_ROWS, -(-stop // TILE_ROWS))
-        picks = np.empty((width, len(tiles)), np.int32)
-        for line, place in zip(picks, reversed(range(width)), strict=True):
-            line[:] = 2 + place if place < _INNER else tiles >> place - _INNER & 1
-        return Tiles(_counting_bank(), picks, stop - start)
+        picks = _counting_picks()[np.minimum(np.arange(width)[::-1], _INNER + 63)]
+        return Tiles(_counting_bank(), picks, start // TILE_ROWS, stop - start)
 
     @staticmethod
     def of_packed(packed: Bits, size: int) -> "Tiles":
         """Take shape (inputs, bytes)."""
         tiles = -(-size // TILE_ROWS)
         bank = np.pad(packed, ((0, 0), (0, tiles * TILE - packed.shape[1]))).reshape(-1, TILE)
-        picks = np.arange(len(bank), dtype=np.int32).reshape(len(packed), tiles)
-        return Tiles(np.ascontiguousarray(bank), picks, size)
+        picks = np.outer(range(len(packed)), [tiles, 0, 0]).astype(np.int64) + [0, -1, 0]
+        return Tiles(np.ascontiguousarray(bank), picks, 0, size)
 
     def columns(self, order: list[int] | NDArray) -> "Tiles":
         return self._replace(picks=self.picks[order])
 
     def packed(self, start: int, stop: int) -> Bits:
         """Return shape (inputs, bytes), from a `start` that begins a byte."""
-        picks = self.picks[:, start // TILE_ROWS : -(-stop // TILE_ROWS)]
+        tiles = self.first + np.arange(start // TILE_ROWS, -(-stop // TILE_ROWS))
+        base, mask, shift = self.picks.T[..., None]
+        picks = base + ((tiles & mask) >> shift)
         skipped = start // TILE_ROWS * TILE
         span = slice(start // 8 - skipped, -(-stop // 8) - skipped)
         if picks.shape[1] == 1:
@@ -90,3 +93,10 @@ def _counting_bank() -> Bits:
     """All 0s, all 1s, and then each binary digit of a row's number, lowest first."""
     digits = np.arange(TILE_ROWS, dtype=np.int16) >> np.arange(_INNER, dtype=np.int16)[:, None] & 1
     return np.packbits(np.vstack([0 * digits[0], 0 * digits[0] + 1, digits]), axis=1)
+
+
+@cache
+def _counting_picks() -> NDArray[np.int64]:
+    """For each binary digit of a row's number, and last for those too high ever to be 1."""
+    inner = [(2 + digit, 0, 0) for digit in range(_INNER)]
+    return np.array([*inner, *((0, 1 << bit, bit) for bit in range(63)), (0, 0, 0)], np.int64)

@@ -7,13 +7,14 @@ long sequence costs a single vector operation for each step.
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.jit import WORKERS, aligned, in_parallel, inline, kernel
+from ...base.jit import WORKERS, aligned, in_parallel, kernel
 from ...logic.tiles import Bits
 from ..ands import Ands
 from ..feedback import Feedback
-from .bits import Code, lowered
-from .simd import align_stack, item, load, store
-from .ternary import flipped, ternary
+from .bit_code import Code, lowered
+from .bits import copy
+from .simd import align_stack, item
+from .ternary import ternary
 
 _STRIP = 64  # bytes
 _WIDEST = 1024  # bytes of a tile
@@ -25,7 +26,8 @@ class BitTicks:
     """Computes the `wanted` signals on each tick, with a bit for each sequence."""
 
     def __init__(self, ands: Ands, feedback: Feedback, wanted: NDArray) -> None:
-        self._code, self._slots = lowered(ands, ands.signals[np.append(wanted, feedback.nexts)])
+        literals = ands.signals[np.append(wanted, feedback.nexts)]
+        self._code = lowered(ands, literals, np.full(ands.inputs, -1))
         self._inputs = 1 + np.append(feedback.given, feedback.held)
         self._work = 1 + len(self._code.steps) // 5 + len(self._inputs) + len(self._code.results)
 
@@ -57,7 +59,7 @@ class BitTicks:
 
         def task(first: int) -> None:
             slots, last = (
-                aligned(self._slots * words, np.uint64),
+                aligned(code.slots * words, np.uint64),
                 min(state.shape[1], first + words),
             )
             _run(code, inputs, given, state, out, first, last - first, slots)
@@ -89,22 +91,16 @@ def _run(
     line, width, wanted = state.shape[1], given.shape[1], out.shape[1]
     for tick in range(len(given)):
         for k in range(width):
-            _copy(given, (tick * width + k) * line + first, slots, item(inputs, k), words, 0)
+            copy(given, (tick * width + k) * line + first, slots, item(inputs, k), words, 0)
         for k in range(len(state)):
-            _copy(state, k * line + first, slots, item(inputs, width + k), words, 0)
+            copy(state, k * line + first, slots, item(inputs, width + k), words, 0)
         for at in range(0, len(code.steps), 5):
             a, b, c = item(code.steps, at), item(code.steps, at + 1), item(code.steps, at + 2)
             target, table = item(code.steps, at + 3), item(code.steps, at + 4)
             ternary(slots, a, slots, b, slots, c, slots, target, table, words, _STRIP)
         for k in range(wanted):
             literal = item(code.results, k)
-            _copy(slots, literal >> 1, out, (tick * wanted + k) * line + first, words, literal & 1)
+            copy(slots, literal >> 1, out, (tick * wanted + k) * line + first, words, literal & 1)
         for k in range(len(state)):
             literal = item(code.results, wanted + k)
-            _copy(slots, literal >> 1, state, k * line + first, words, literal & 1)
-
-
-@inline
-def _copy(source: NDArray, start: int, target: NDArray, to: int, words: int, invert: int) -> None:
-    for word in range(0, words, _STRIP // 8):
-        store(target, to + word, flipped(load(source, start + word, _STRIP), np.uint64(-invert)))
+            copy(slots, literal >> 1, state, k * line + first, words, literal & 1)

@@ -1,108 +1,133 @@
 """A network's logic on many rows: a bitwise SIMD kernel, run on threads.
 
-As in the forward kernel, a tile of rows goes through all the steps, and slots are reused.
+As in the forward kernel, a tile of rows goes through the steps, and slots are reused. Tiles are
+visited in the order that leaves most stages as they were.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.jit import WORKERS, aligned, in_parallel, kernel
-from ...logic.tiles import TILE, Bits, Tiles
+from ...base.jit import WORKERS, aligned, in_parallel, inline, kernel
+from ...logic.tiles import TILE, TILE_ROWS, Bits, Tiles
 from ..ands import Ands, Literals
-from .mapping import COLUMNS, steps
+from .bit_code import Code, lowered
+from .native import compiled, run_compiled
 from .simd import align_stack, item, load, store
-from .slots import assign_slots
-from .ternary import ternary
+from .ternary import flipped, stream, ternary
 
 _WORDS = TILE // 8
+_SLOT = _WORDS + 8  # with a line to spare, so that slots do not crowd a few sets of the cache
 _STRIP = 256  # bytes
-_TASK_WORK = 2**19  # steps × tiles: about 15 ms
-_THREAD_WORK = 2**14  # below this, starting threads costs more than they save
-
-
-class Code(NamedTuple):
-    """The inputs have the slots from 1 on."""
-
-    steps: NDArray[np.uint32]  # five numbers each: three sources, the target and the table
-    results: NDArray[np.intp]  # literals of slots
-
-    def widened(self, words: int) -> "Code":
-        """Give each slot by its first word."""
-        factors = np.array([words] * 4 + [1], np.uint32)
-        results = (self.results & ~1) * words + (self.results & 1)
-        return Code((self.steps.reshape(-1, 5) * factors).ravel(), results)
-
-
-def lowered(ands: Ands, wanted: Literals) -> tuple[Code, int]:
-    """Return the code for the `wanted` literals, and how many slots it needs."""
-    first = 1 + ands.inputs
-    nodes, cuts = steps(ands, wanted)
-    number = np.arange(first + len(ands.pairs))
-    number[nodes] = first + np.arange(len(nodes))
-    sources, tables, results = number[cuts[:, :3]], cuts[:, 3].copy(), number[wanted >> 1]
-    inverted = np.zeros(first + len(nodes), np.int32)
-    _make_even(sources, tables, inverted)
-    starts = 3 * np.arange(len(nodes) + 1)
-    slots, count = assign_slots(first, starts, sources.ravel(), np.append(results, 0))
-    code = np.c_[slots[sources], slots[first:], tables].astype(np.uint32)
-    return Code(code.ravel(), 2 * slots[results] + (wanted & 1 ^ inverted[results])), count
+_TASK_WORK = 2**20  # steps × tiles: about 15 ms
+_THREAD_WORK = 2**15  # below this, starting threads costs more than they save
+_REPAID = 10_000  # runs of a stage, which save as much time as compiling it takes
+_LONGEST = 8000  # steps in a stage that is compiled, since Ctrl-C has to wait for LLVM
 
 
 class BitPlan:
     """Computes the `wanted` literals."""
 
     def __init__(self, ands: Ands, wanted: Literals) -> None:
-        code, self._slots = lowered(ands, wanted)
-        self._code = code.widened(_WORDS)
-        self._work = 1 + len(code.steps) // 5 + ands.inputs + 4 * len(wanted)
+        self._ands, self._wanted, self._programs = ands, wanted, dict[bytes, _Program]()
+
+    def __reduce__(self) -> tuple[type, tuple[Ands, Literals]]:
+        """A copy starts afresh, since machine code stays in its own process."""
+        return BitPlan, (self._ands, self._wanted)
 
     def packed(self, tiles: Tiles) -> Bits:
         """Return shape (wanted, bytes), with anything in the spare bits of the last byte."""
-        count, bank = tiles.picks.shape[1], tiles.bank.view(np.uint64).ravel()
-        picks = np.ascontiguousarray(tiles.picks)
-        out = np.empty((len(self._code.results), count * _WORDS), np.uint64)
-        threads = WORKERS if self._work * count > _THREAD_WORK else 1
-        tasks = threads * -(-count * self._work // (threads * _TASK_WORK))
+        masks = tiles.picks[:, 1]
+        if (key := masks.tobytes()) not in self._programs:
+            self._programs[key] = _Program(lowered(self._ands, self._wanted, masks))
+        return self._programs[key].run(tiles).view(np.uint8)[:, : -(-tiles.size // 8)]
+
+
+class _Program:
+    """Code, whose stages are compiled once they have run often enough to repay it."""
+
+    def __init__(self, code: Code) -> None:
+        self._code, self._sizes = code.widened(_SLOT), np.diff(code.starts)
+        self._due = np.where(self._sizes > _LONGEST, np.inf, _REPAID * (1 + 20 / self._sizes))
+        self._addresses, self._engines = np.zeros(len(self._sizes), np.intp), []
+        self._paces = (code.masks[:, None] >> code.digits & 1 == 0).cumprod(axis=1)
+
+    def run(self, tiles: Tiles) -> NDArray[np.uint64]:
+        code, count = self._code, -(-tiles.size // TILE_ROWS)
+        varies = code.digits < (count - 1).bit_length()
+        digits, runs = code.digits[varies], count >> self._paces @ varies
+        self._compile(runs)
+        size = len(code.results) * count * _WORDS
+        out = np.empty(size + 8, np.uint64)
+        out = out[-out.ctypes.data % 64 // 8 :][:size].reshape(len(code.results), count * _WORDS)
+        work = int(runs @ self._sizes) + count * (1 + len(tiles.picks) // 4 + 4 * len(out))
+        threads = WORKERS if work > _THREAD_WORK else 1
+        tasks, turns = threads * -(-work // (threads * _TASK_WORK)), 1 << len(digits)
         step = -(-count // max(1, tasks)) or 1
+        given = tiles.bank.view(np.uint64).ravel(), tiles.picks, tiles.first
 
         def task(start: int) -> None:
-            slots = aligned(self._slots * _WORDS, np.uint64)
-            _run(self._code, bank, picks, start, min(count, start + step), out, slots)
+            slots, stop = aligned(code.slots * _SLOT, np.uint64), min(turns, start + step)
+            _run(code, self._addresses, *given, digits, start, stop, out, slots)
 
-        in_parallel(task, range(0, count, step))
-        return out.view(np.uint8)[:, : -(-tiles.size // 8)]
+        in_parallel(task, range(0, turns, step))
+        return out
 
-
-@kernel
-def _make_even(sources: NDArray, tables: NDArray, inverted: NDArray) -> None:
-    """Keep the inverse of each node that is 1 on the row of zeros, and mend its readers' tables."""
-    for step in range(len(tables)):
-        table = tables[step]
-        for place in range(3):
-            if inverted[sources[step, place]]:
-                column, shift = COLUMNS[place], 4 >> place
-                table = (table & column) >> shift | (table & ~column) << shift
-        inverted[step - len(tables)] = table & 1
-        tables[step] = table ^ 255 * (table & 1)
+    def _compile(self, runs: NDArray) -> None:
+        code, self._due = self._code, self._due - runs
+        for stage in np.flatnonzero(self._due < 0):
+            span = slice(*code.starts[stage : stage + 2])
+            address, engine = compiled(code.steps.reshape(-1, 5)[span], code.kept[span])
+            self._engines.append(engine)
+            self._addresses[stage], self._due[stage] = address, np.inf
 
 
 @kernel
 def _run(
-    code: Code, bank: NDArray, picks: NDArray, first: int, last: int, out: NDArray, slots: NDArray
+    code: Code,
+    addresses: NDArray,
+    bank: NDArray,
+    picks: NDArray,
+    first: int,
+    digits: NDArray,
+    start: int,
+    stop: int,
+    out: NDArray,
+    slots: NDArray,
 ) -> None:
+    """Take the turns from `start` to `stop`. A turn's binary digits are its tile's, reordered."""
     align_stack()
-    for tile in range(first, last):
+    line, last = out.shape[1], -1
+    for turn in range(start, stop):
+        low = 0
+        for place in range(len(digits)):
+            low |= (turn >> place & 1) << item(digits, place)
+        index = low - first & (1 << len(digits)) - 1
+        tile, to = first + index, index * _WORDS
+        if to >= line:
+            continue
+        changed, is_new, last = tile ^ last, last < 0, tile
         for signal in range(len(picks)):
-            line = picks[signal, tile] * _WORDS
-            for word in range(0, _WORDS, _STRIP // 8):
-                store(slots, (signal + 1) * _WORDS + word, load(bank, line + word, _STRIP))
-        for at in range(0, len(code.steps), 5):
-            a, b, c = item(code.steps, at), item(code.steps, at + 1), item(code.steps, at + 2)
-            target, table = item(code.steps, at + 3), item(code.steps, at + 4)
-            ternary(slots, a, slots, b, slots, c, slots, target, table, _WORDS, _STRIP)
-        for output, literal in enumerate(code.results):
-            line, flip = out[output, tile * _WORDS :], np.uint64(-(literal & 1))
-            for word in range(_WORDS):
-                line[word] = item(slots, (literal >> 1) + word) ^ flip
+            if is_new or changed & picks[signal, 1]:
+                pick = picks[signal, 0] + ((tile & picks[signal, 1]) >> picks[signal, 2])
+                copy(bank, pick * _WORDS, slots, (signal + 1) * _SLOT, _WORDS, 0)
+        for stage in range(len(addresses)):
+            if not (is_new or changed & item(code.masks, stage)):
+                continue
+            if item(addresses, stage):
+                run_compiled(slots, 0, item(addresses, stage))
+                continue
+            for at in range(5 * item(code.starts, stage), 5 * item(code.starts, stage + 1), 5):
+                a, b, c = item(code.steps, at), item(code.steps, at + 1), item(code.steps, at + 2)
+                target, table = item(code.steps, at + 3), item(code.steps, at + 4)
+                ternary(slots, a, slots, b, slots, c, slots, target, table, _WORDS, _STRIP)
+        for k in range(len(out)):
+            literal = item(code.results, k)
+            for word in range(0, _WORDS, 8):
+                value = flipped(load(slots, (literal >> 1) + word, 64), np.uint64(-(literal & 1)))
+                stream(out, k * line + to + word, value)
+
+
+@inline
+def copy(source: NDArray, start: int, target: NDArray, to: int, words: int, invert: int) -> None:
+    for word in range(0, words, 8):
+        store(target, to + word, flipped(load(source, start + word, 64), np.uint64(-invert)))

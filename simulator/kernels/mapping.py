@@ -17,22 +17,51 @@ _TABLE = 3
 _ROUNDS = 3
 
 
-def steps(ands: Ands, wanted: Literals) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
-    """Return the ANDs that have to be computed, in order, each with its cut and table."""
-    first = 1 + ands.inputs
-    cuts = np.zeros((first + len(ands.pairs), _KEPT, 4), np.int32)
+def steps(ands: Ands, wanted: Literals) -> tuple[NDArray[np.intp], NDArray[np.int32], Literals]:
+    """Return the three sources and the table of each step, and the `wanted` literals.
+
+    Steps are numbered as ANDs are: after false and the inputs.
+    """
+    first, pairs = 1 + ands.inputs, np.empty_like(ands.pairs)
+    same = 2 * np.arange(first + len(pairs))
+    pairs = pairs[: _share(ands.pairs, pairs, same, np.full(2 * len(pairs) + 1, -1))]
+    wanted = same[wanted >> 1] ^ wanted & 1
+    cuts = np.zeros((first + len(pairs), _KEPT, 4), np.int32)
     cuts[1:, :, 0], cuts[1:, :, _TABLE] = np.arange(1, len(cuts))[:, None], COLUMNS[0]
-    uses = np.bincount(np.append(ands.pairs, wanted) >> 1, minlength=len(cuts))
+    uses = np.bincount(np.append(pairs, wanted) >> 1, minlength=len(cuts))
     likely = uses.astype(float)
     # Each round learns from the last how often a node is read.
     for rounds_left in reversed(range(_ROUNDS)):
         scratch = np.zeros(len(cuts)), np.zeros(_KEPT), np.zeros(4, np.int32)
-        _choose_cuts(ands.pairs, cuts, likely, scratch, not rounds_left)
+        _choose_cuts(pairs, cuts, likely, scratch, not rounds_left)
         uses = np.bincount(wanted >> 1, minlength=len(cuts))
         _count_uses(first, cuts, uses)
         likely = (likely + 2 * uses) / 3
     needed = first + np.flatnonzero(uses[first:])
-    return needed, cuts[needed, 0]
+    number = np.arange(len(cuts))
+    number[needed] = first + np.arange(len(needed))
+    chosen = cuts[needed, 0]
+    return number[chosen[:, :3]], chosen[:, _TABLE].copy(), 2 * number[wanted >> 1] + (wanted & 1)
+
+
+@kernel
+def _share(pairs: NDArray, kept: NDArray, same: NDArray, hashed: NDArray) -> int:
+    """Count the ANDs that are neither trivial nor repeats, and note each node's new literal."""
+    first, count = len(same) - len(pairs), 0
+    for k in range(len(pairs)):
+        a, b = same[pairs[k, 0] >> 1] ^ pairs[k, 0] & 1, same[pairs[k, 1] >> 1] ^ pairs[k, 1] & 1
+        a, b = max(a, b), min(a, b)
+        if b < 2 or a >> 1 == b >> 1:
+            same[first + k] = a if b == 1 or b == a else 0
+            continue
+        at = (a * 0x9E3779B1 + b * 0x85EBCA6B >> 8) % len(hashed)
+        while hashed[at] >= 0 and (kept[hashed[at], 0] != a or kept[hashed[at], 1] != b):
+            at = (at + 1) % len(hashed)
+        if hashed[at] < 0:
+            kept[count, 0], kept[count, 1], hashed[at] = a, b, count
+            count += 1
+        same[first + k] = 2 * (first + hashed[at])
+    return count
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Any Boolean function of three tiles of bits, as one operation for kernels."""
 
+from collections.abc import Callable
 from functools import cache
 from itertools import product
 from typing import Any
@@ -31,6 +32,14 @@ def _formulas() -> dict[int, tuple[str, int, int] | None]:
     return formulas
 
 
+def emit(builder: Any, kind: Any, table: int, source: Callable[[int], Any]) -> Any:
+    """Emit a table's formula, on vectors of some `kind`. `source` gives each of the three."""
+    if formula := _formulas()[table]:
+        parts = (emit(builder, kind, part, source) for part in formula[1:])
+        return getattr(builder, formula[0])(*parts)
+    return source(COLUMNS.index(table)) if table in COLUMNS else kind([-(table & 1)] * kind.count)
+
+
 @_operation(lambda *_: types.none)
 def ternary(call: _Call) -> None:
     """ternary(slots, a, slots, b, slots, c, slots, target, table, words, strip)
@@ -42,13 +51,8 @@ def ternary(call: _Call) -> None:
     builder, done = call.builder, call.builder.append_basic_block()
     strip = ir.VectorType(_WORD, call.signature.args[10].literal_value // 8)
 
-    def compute(table: int, offset: Any) -> Any:
-        if formula := _formulas()[table]:
-            return getattr(builder, formula[0])(*(compute(part, offset) for part in formula[1:]))
-        if table in COLUMNS:
-            address = call.address(strip.count, 2 * COLUMNS.index(table), offset)
-            return builder.load(address, align=64)
-        return strip([-(table & 1)] * strip.count)
+    def source(place: int) -> Any:
+        return builder.load(call.address(strip.count, 2 * place, offset), align=64)
 
     switch = builder.switch(call.values[8], done)
     for table in range(0, 256, 2):
@@ -56,7 +60,8 @@ def ternary(call: _Call) -> None:
         builder.position_at_end(case)
         strips = _WORD(0), call.values[9], _WORD(strip.count)
         with cgutils.for_range_slice(builder, *strips) as (offset, _):
-            builder.store(compute(table, offset), call.address(strip.count, 6, offset), align=64)
+            value = emit(builder, strip, table, source)
+            builder.store(value, call.address(strip.count, 6, offset), align=64)
         builder.branch(done)
     builder.position_at_end(done)
 
@@ -65,3 +70,13 @@ def ternary(call: _Call) -> None:
 def flipped(call: _Call) -> Any:
     """flipped(vector, mask): each word's exclusive or with the mask."""
     return call.builder.xor(*call.vectors())
+
+
+@_operation(lambda *_: types.none)
+def stream(call: _Call) -> None:
+    """stream(array, index, vector): store whole cache lines, without first reading them.
+
+    Other threads see them once this one has taken a lock, as it does to return to Python.
+    """
+    done = call.builder.store(call.values[2], call.address(call.signature.args[2].lanes), align=64)
+    done.set_metadata("nontemporal", call.builder.module.add_metadata([ir.IntType(32)(1)]))

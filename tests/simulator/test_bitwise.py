@@ -1,5 +1,6 @@
 """Both bitwise simulators, against integer arithmetic and the forward pass."""
 
+import pickle
 import random
 
 import numpy as np
@@ -31,7 +32,9 @@ def random_rows(count, width):
     return (rng.random((count, width)) < rng.random((count, 1))).view(np.uint8)
 
 
-def test_every_function_of_three_inputs(simulate):
+@pytest.mark.parametrize("repaid", [0, 10**9], ids=["compiled", "interpreted"])
+def test_every_function_of_three_inputs(simulate, monkeypatch, repaid):
+    monkeypatch.setattr(bit_kernel, "_REPAID", repaid)
     circuit = Circuit()
     wires = circuit.add_inputs("a", "b", "c")
     tables = to_bits(np.arange(256), 8).astype(bool)
@@ -41,18 +44,45 @@ def test_every_function_of_three_inputs(simulate):
     assert np.array_equal(simulate(Network(circuit), Rows(3)[:])[:, -256:], tables.T)
 
 
+def random_gates(rng, inputs):
+    circuit = Circuit()
+    wires = circuit.add_inputs(*(f"x{i}" for i in range(inputs)))
+    for gate in rng.choices(list(GATES.values()), k=rng.randint(0, 80)):
+        fan_in = rng.choice([1, 2, 2, 2, 3, 5, 12]) if gate.fan_in is None else gate.fan_in
+        wires.append(circuit.add(gate, *rng.choices(wires[-rng.choice([4, 99]) :], k=fan_in)))
+    for number in range(rng.randint(0, 6)):
+        circuit.add_output(f"y{number}", rng.choice(wires))
+    return Network(circuit)
+
+
 def test_random_gates(simulate):
     for seed in range(60):
-        rng, circuit = random.Random(seed), Circuit()
-        wires = circuit.add_inputs(*(f"x{i}" for i in range(rng.randint(1, 12))))
-        for gate in rng.choices(list(GATES.values()), k=rng.randint(0, 80)):
-            fan_in = rng.choice([1, 2, 2, 2, 3, 5, 12]) if gate.fan_in is None else gate.fan_in
-            wires.append(circuit.add(gate, *rng.choices(wires[-rng.choice([4, 99]) :], k=fan_in)))
-        for number in range(rng.randint(0, 6)):
-            circuit.add_output(f"y{number}", rng.choice(wires))
-        network = Network(circuit)
-        rows = random_rows(rng.choice([1, 9, 700, TILE_ROWS + 3]), len(circuit.inputs))
+        network = random_gates(rng := random.Random(seed), rng.randint(1, 12))
+        rows = random_rows(rng.choice([1, 9, 700, TILE_ROWS + 3]), len(network.inputs))
         assert np.array_equal(simulate(network, rows), network.z(rows, neurons=True) >= 0), seed
+
+
+@pytest.mark.parametrize("repaid", [0, 1, 10**9], ids=["compiled", "in part", "interpreted"])
+def test_any_stretch_of_counting_rows_with_the_inputs_in_any_order(monkeypatch, repaid):
+    monkeypatch.setattr(bit_kernel, "_REPAID", repaid)
+    monkeypatch.setattr(bit_kernel, "_TASK_WORK", 2000)
+    for seed in range(25):
+        network = random_gates(rng := random.Random(seed), width := rng.choice([15, 19, 19, 90]))
+        wanted = network.ands.signals[network.signals(neurons=seed % 2 == 0)]
+        ours, theirs = (module.BitPlan(network.ands, wanted) for module in (bit_kernel, bitwise))
+        for order in [list(range(width)), rng.sample(range(width), width)] * 2:
+            start = rng.randrange(2 ** (min(width, 40) - 13)) * TILE_ROWS
+            stop = min(2**width, start + 8 * rng.randint(1, 40_000))
+            tiles = Tiles.counting(width, start, stop).columns(order)
+            assert np.array_equal(ours.packed(tiles), theirs.packed(tiles)), seed
+
+
+def test_a_network_with_compiled_stages_can_be_pickled(monkeypatch):
+    monkeypatch.setattr(bit_kernel, "_REPAID", 0)
+    network = Network(load("multiplier:10"))
+    table = network.truth_table()
+    assert (bit_kernel.BitPlan, False) in network.plans
+    assert pickle.loads(pickle.dumps(network)).truth_table() == table
 
 
 def test_any_proved_neuron(simulate):
@@ -118,6 +148,11 @@ def test_a_long_table_is_printed_right_on_every_row(cli, format):
 @pytest.mark.parametrize(("start", "stop"), [(0, 0), (3, 5), (8190, 8200), (70_001, 99_999)])
 def test_any_slice_of_the_rows(start, stop):
     assert to_numbers(Rows(20)[start:stop]).tolist() == list(range(start, stop))
+
+
+def test_rows_of_more_inputs_than_a_tile_number_has_digits():
+    rows = Tiles.counting(100, 2**70, 2**70 + 3).rows(0, 3)
+    assert to_numbers(rows).tolist() == [2**70, 2**70 + 1, 2**70 + 2]
 
 
 def test_weights_that_are_powers_of_two_count_as_cheap_logic():

@@ -1,0 +1,88 @@
+"""Put the steps of a network's logic in order, and give each a slot.
+
+When rows count, one tile differs from another in only a few inputs. So steps are sorted into stages
+by how often their sources change, the busiest last, and most tiles need only the last few stages.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...base.jit import kernel
+from ..ands import Ands, Literals
+from .mapping import COLUMNS, steps
+from .slots import assign_slots
+
+_FETCH = 3  # steps that take as long as reading what an earlier stage has left
+_MOST_KEPT = 2**13  # signals that stages leave for each other
+
+
+class Code(NamedTuple):
+    """The inputs have the slots from 1 on."""
+
+    steps: NDArray[np.uint32]  # five numbers each: three sources, the target and the table
+    results: NDArray[np.intp]  # literals of slots
+    slots: int
+    digits: NDArray[np.intp]  # of a tile's number, from the one that should change most often
+    starts: NDArray[np.intp]  # each stage's first step, and then the end
+    masks: NDArray[np.int64]  # for each stage, the digits that make it run
+    kept: NDArray[np.bool_]  # for each step, whether it is read after its stage
+
+    def widened(self, words: int) -> "Code":
+        """Give each slot by its first word."""
+        steps = self.steps.reshape(-1, 5) * np.array([words] * 4 + [1], np.uint32)
+        results = (self.results & ~1) * words + (self.results & 1)
+        return self._replace(steps=steps.ravel(), results=results)
+
+
+def lowered(ands: Ands, wanted: Literals, masks: NDArray[np.int64]) -> Code:
+    """Compute the `wanted` literals. Each input changes with the digits in its mask."""
+    first, (sources, tables, wanted) = 1 + ands.inputs, steps(ands, wanted)
+    inverted, changes = np.zeros((2, first + len(tables)), np.int64)
+    changes[1:first] = masks
+    _follow(sources, tables, inverted, changes)
+    digits, paces = _paces(changes[first:])
+    crosses = (sources >= first) & (np.append(np.zeros(first), paces)[sources] != paces[:, None])
+    work = 0.5 ** (paces - paces.min(initial=63)) @ (1 + _FETCH * crosses.sum(axis=1))
+    if work > len(paces) + _FETCH * first or len(np.unique(sources[crosses])) > _MOST_KEPT:
+        paces[:], crosses[:] = 0, False
+    kept = np.concatenate([np.arange(first), sources[crosses], wanted >> 1])
+
+    order = np.argsort(-paces, kind="stable")
+    number = np.append(np.arange(first), first + np.argsort(order))
+    sources, kept, results = number[sources[order]], number[kept], number[wanted >> 1]
+    slots, count = assign_slots(first, 3 * np.arange(len(order) + 1), sources.ravel(), kept)
+    starts = np.flatnonzero(np.diff(paces[order], prepend=-1, append=-2))
+    return Code(
+        np.c_[slots[sources], slots[first:], tables[order]].astype(np.uint32).ravel(),
+        2 * slots[results] + (wanted & 1 ^ inverted[wanted >> 1]),
+        count,
+        digits,
+        starts,
+        np.bitwise_or.accumulate(changes[first:][order])[starts[1:] - 1],
+        np.bincount(kept, minlength=len(slots))[first:] > 0,
+    )
+
+
+def _paces(changes: NDArray[np.int64]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Sort the digits by how many steps they change. Give each step the place of its first."""
+    masks, which, counts = np.unique(changes, return_inverse=True, return_counts=True)
+    has = masks[:, None] >> np.arange(63) & 1
+    digits = np.argsort(counts @ has, kind="stable")
+    return digits, np.c_[has[:, digits], np.ones_like(masks)].argmax(axis=1)[which]
+
+
+@kernel
+def _follow(sources: NDArray, tables: NDArray, inverted: NDArray, changes: NDArray) -> None:
+    """Gather the digits that change each node. Keep the inverse of each that is 1 on the row of
+    zeros, and mend its readers' tables."""
+    for step in range(len(tables)):
+        table, node = tables[step], step - len(tables)
+        for place in range(3):
+            changes[node] |= changes[sources[step, place]]
+            if inverted[sources[step, place]]:
+                column, shift = COLUMNS[place], 4 >> place
+                table = (table & column) >> shift | (table & ~column) << shift
+        inverted[node] = table & 1
+        tables[step] = table ^ 255 * (table & 1)
