@@ -21,7 +21,7 @@ def vector_bytes() -> int:
 
 
 def source(network: Network) -> str:
-    """The last inputs change within a vector, and are constants. The others come from its number."""
+    """The last inputs change within a vector, and are constants. Its number gives the others."""
     ands, size = network.ands, vector_bytes()
     inner = (8 * size).bit_length() - 1
     count = 2 ** max(0, ands.inputs - inner)

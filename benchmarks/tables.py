@@ -1,26 +1,42 @@
-"""Full truth tables beside ABC and cirbo, writing beside copying, and proving beside loading.
+"""Truth tables beside C, ABC and cirbo, writing beside copying, and proving beside loading.
 
-Give it the folder of the EPFL benchmarks, as .aig. It needs ABC on the PATH.
+Give it the folder of the EPFL benchmarks, as .aig, and then any more circuits to tabulate, or the
+names of the parts to run. It needs ABC and gcc on the PATH.
 """
 
+import os
+import pickle
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+import straight
 from common import command, dense, fastest, layered
 
 from thetagate.base import jit
 from thetagate.cli import main
 from thetagate.formats import load, save
+from thetagate.logic import TruthTable
 from thetagate.simulator import Network
 from thetagate.simulator.kernels import bits
 from thetagate.simulator.proof import Proof
 
 ABC = shutil.which("berkeley-abc") or "abc"
+WARMING = 1.0  # seconds of making the same table, in which the kernel compiles its busy stages
+FRESH = """
+import pathlib, pickle, time
+from thetagate.simulator import Network
+circuit = pickle.loads(pathlib.Path("circuit.pickle").read_bytes())
+start = time.perf_counter()
+Network(circuit).truth_table()
+print(time.perf_counter() - start)
+"""
 CIRBO = """
 import csv, itertools, sys
 from cirbo.core.circuit import Circuit
@@ -33,8 +49,8 @@ out.writerows(row + tuple(map(int, ys)) for row, ys in zip(rows, zip(*circuit.ge
 
 
 def abc_rate(folder: Path, words: int, gates: int) -> float:
-    """Return rows per second by ABC's own clock, over about half a second."""
-    frames = max(4, int(3e10 / (gates + 200) / 32 / words))
+    """Return rows per second by ABC's own clock, over about a quarter of a second."""
+    frames = max(4, int(1.5e10 / (gates + 200) / 32 / words))
     script = f"read {folder}/latched.blif; strash; &get; &sim -W {words} -F {frames}"
     log = subprocess.run([ABC, "-c", script], capture_output=True, text=True, check=True).stdout
     return frames * words * 32 / float(re.findall(r"Time = +([0-9.]+)", log)[-1])
@@ -53,33 +69,58 @@ def write_latched(circuit: object, folder: Path) -> int:
     return int(re.findall(r"and = *([0-9]+)", log)[0])
 
 
-def on_threads(network: Network, threads: int) -> object:
+def on_threads(network: Network, threads: int) -> TruthTable:
     bits.WORKERS = jit.WORKERS = threads
     return network.truth_table()
 
 
+def from_a_new_process(circuit: object, folder: Path) -> float:
+    """Return the seconds from a loaded circuit to its table, with Numba yet to be imported."""
+    (folder / "circuit.pickle").write_bytes(pickle.dumps(circuit))
+    line, threads = [sys.executable, "-c", FRESH], os.environ | {"NUMBA_NUM_THREADS": "1"}
+    return float(subprocess.check_output(line, cwd=folder, env=threads))
+
+
+def full_table(circuit: object, folder: Path, library: Path) -> tuple[str, str]:
+    """Return a circuit's cells in the warm comparison, and in the one that counts compiling."""
+    gates, network = write_latched(circuit, folder), Network(circuit)
+    abc = max(abc_rate(folder, words, gates) for words in (256, 1024, 4096))
+    (gcc,) = fastest(partial(straight.build, straight.source(network), library), rounds=2)
+    in_c = straight.table_maker(network, library)
+    jobs = [partial(on_threads, network, threads) for threads in (1, 2)]
+    assert np.array_equal(jobs[0]().packed, in_c())
+    warm = time.perf_counter() + WARMING
+    while time.perf_counter() < warm:
+        jobs[0]()
+    assert np.array_equal(jobs[0]().packed, in_c())
+    c, one, two, first = fastest(in_c, *jobs, lambda: on_threads(Network(circuit), 1))
+    fresh = min(from_a_new_process(circuit, folder) for _ in range(2))
+
+    def cells(theirs: float, *ours: float) -> str:
+        return " | ".join(f"{1000 * s:,.2f} ({theirs / s:.2g}x)" for s in ours)
+
+    abc, size = 2 ** len(circuit.inputs) / abc, f"{len(circuit.inputs)} | {gates:,}"
+    return (
+        f"{size} | {1000 * abc:,.2f} | {1000 * c:,.2f} | {cells(c, one, two)} | {abc / one:.0f}x",
+        f"{1000 * (gcc + c):,.0f} | {cells(gcc + c, first, fresh)}",
+    )
+
+
 def full_tables(epfl: Path, folder: Path) -> None:
-    names = [
-        "multiplier:12",
-        "multiplier:14",
-        "adder:12",
-        "comparator:13",
-        "majority:27",
-        "parity:28",
-    ]
+    names = ["multiplier:12", "multiplier:13", "adder:12", "comparator:13"]
+    names += ["majority:27", "parity:28"]
     circuits = {"EPFL sin": load(epfl / "sin.aig")} | {name: load(name) for name in names}
-    circuits["random, 20 levels of 200"] = layered(22, 200, 20, 3, 16)
-    print("| Circuit | Inputs | ANDs | ABC | One thread | Two threads | Two, from a `Circuit` |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
-    for name, circuit in circuits.items():
-        gates, network = write_latched(circuit, folder), Network(circuit)
-        theirs = max(abc_rate(folder, words, gates) for words in (256, 1024, 4096))
-        jobs = [partial(on_threads, network, threads) for threads in (1, 2)]
-        times = fastest(*jobs, lambda circuit=circuit: on_threads(Network(circuit), 2), rounds=5)
-        rates = [2 ** len(circuit.inputs) / seconds for seconds in times]
-        cells = " | ".join(f"{gates * rate / 1e9:,.0f} ({rate / theirs:.1f}x)" for rate in rates)
-        size = f"{len(circuit.inputs)} | {gates:,}"
-        print(f"| {name} | {size} | {gates * theirs / 1e9:.0f} | {cells} |", flush=True)
+    circuits["random, 12 levels of 100"] = layered(22, 100, 12, 3, 16)
+    circuits |= {Path(name).name: load(name) for name in sys.argv[2:] if name not in PARTS}
+    rows = {
+        name: full_table(circuit, folder, folder / f"{number}.so")
+        for number, (name, circuit) in enumerate(circuits.items())
+    }
+    warm = "Inputs | ANDs | ABC | C | One thread | Two threads | One, beside ABC"
+    print("Milliseconds for a table, and in brackets how many times as quick as C that is.")
+    for place, heads in enumerate([warm, "gcc, then C | From a `Circuit` | In a new process"]):
+        print(f"\n| Circuit | {heads} |\n|---|" + "--:|" * len(heads.split("|")))
+        print("\n".join(f"| {name} | {cells[place]} |" for name, cells in rows.items()))
 
 
 def printed_tables(epfl: Path, folder: Path) -> None:
@@ -136,9 +177,10 @@ def proofs(epfl: Path, folder: Path) -> None:
         print(f"| {name} | " + " | ".join(f"{1000 * s:,.1f} ms" for s in times) + " |")
 
 
+PARTS = {part.__name__: part for part in (full_tables, printed_tables, proofs)}
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (full_tables, printed_tables, proofs)}
     with tempfile.TemporaryDirectory() as scratch:
-        for part in sys.argv[2:] or parts:
-            parts[part](Path(sys.argv[1]), Path(scratch))
+        for part in [name for name in sys.argv[2:] if name in PARTS] or PARTS:
+            PARTS[part](Path(sys.argv[1]), Path(scratch))
             print()

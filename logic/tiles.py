@@ -38,7 +38,8 @@ class Tiles(NamedTuple):
         """Take shape (inputs, bytes)."""
         tiles = -(-size // TILE_ROWS)
         bank = np.pad(packed, ((0, 0), (0, tiles * TILE - packed.shape[1]))).reshape(-1, TILE)
-        picks = np.outer(range(len(packed)), [tiles, 0, 0]).astype(np.int64) + [0, -1, 0]
+        picks = np.zeros((len(packed), 3), np.int64)
+        picks[:, 0], picks[:, 1] = tiles * np.arange(len(packed)), -1
         return Tiles(np.ascontiguousarray(bank), picks, 0, size)
 
     def columns(self, order: list[int] | NDArray) -> "Tiles":

@@ -25,21 +25,21 @@ class Costs:
         work = max(rows, 1) * self._size
         return {
             "numpy": self._depth * 20e-6 * (1 + work / CHUNK) + work * 2e-9,
-            "numba": self._start("floats") + 20e-6 + max(rows, 64) * self._size * 1e-10,
+            "numba": self.start("floats") + 20e-6 + max(rows, 64) * self._size * 1e-10,
         }
 
     def bitwise(self, rows: int) -> dict[Backend, float]:
         size = self._size + 60 * self._wide[0]  # wide neurons are added up in binary
         return {
             "numpy": size * (3e-8 + rows * (3e-11 + size * 5e-17)),  # large ones go in short pieces
-            "numba": self._start("bits") + 1e-4 + size * max(rows, 8192) * 5e-13,
+            "numba": self.start("bits") + 1e-4 + size * max(rows, 8192) * 5e-13,
         }
 
     def ticks(self, batch: int, ticks: int, bitwise: bool) -> dict[Backend, float]:
         """Without a kernel, each tick pays for Python."""
         slow = (self.bitwise if bitwise else self.forward)(batch)["numpy"] + 1e-5
         fast = self._size * (max(batch, 512) * 5e-13 if bitwise else max(batch, 64) * 1e-10)
-        start = self._start("bit_ticks" if bitwise else "float_ticks") + 2e-4
+        start = self.start("bit_ticks" if bitwise else "float_ticks") + 2e-4
         return {"numpy": ticks * slow, "numba": start + ticks * fast}
 
     def to_logic(self) -> float:
@@ -56,7 +56,8 @@ class Costs:
         kinds = np.unique(digits + 1j * wiring.biases[fan_ins > 3])
         return float(digits.sum()) / 4, int(kinds.real.sum())
 
-    def _start(self, module: str) -> float:
+    def start(self, module: str) -> float:
+        """What it would take to have a kernel ready, less what has been spent without one."""
         if f"{__package__}.kernels.{module}" in sys.modules:
             return 0
         return (0.05 if "numba" in sys.modules else _KERNEL_START) - self.spent

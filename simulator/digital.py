@@ -13,7 +13,7 @@ from ..logic import TruthTable
 from ..logic.rows import Bits, narrowed, to_unit
 from ..logic.tiles import Tiles, pack, unpack
 from ..logic.values import as_rows, check_levels
-from . import bitwise
+from . import bitwise, broadcast
 from .analog import Analog
 from .ands import Ands, as_ands
 from .costs import Backend, checked, quickest
@@ -76,7 +76,16 @@ class Digital(Analog):
         count, fix = 2 ** len(self.inputs), "take a sample with table(sample=N)"
         limits.check(count, limits.PACKED_ROWS, "rows", fix)
         limits.check(count * len(self.outputs), limits.TABLE_CELLS, "bits", fix)
-        packed = self.packed(Tiles.counting(len(self.inputs), 0, count))
+        start = self.costs.start("bits")
+        if (
+            start
+            and self._goes_bitwise(count)
+            and (seconds := broadcast.seconds(self.ands)) < start
+        ):
+            self.costs.spent += seconds
+            packed = broadcast.whole_table(self.ands, self.ands.signals[self.output_signals])
+        else:
+            packed = self.packed(Tiles.counting(len(self.inputs), 0, count))
         return TruthTable(self.inputs, self.outputs, packed)
 
     def packed(self, tiles: Tiles, total: int = 0) -> Bits:

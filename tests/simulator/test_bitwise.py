@@ -2,6 +2,8 @@
 
 import pickle
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -13,7 +15,7 @@ from thetagate.gates import GATES, Neuron
 from thetagate.logic import CircuitError
 from thetagate.logic.rows import Rows, to_bits, to_numbers
 from thetagate.logic.tiles import TILE_ROWS, Tiles, pack, unpack
-from thetagate.simulator import Network, bitwise
+from thetagate.simulator import Network, bitwise, broadcast
 from thetagate.simulator.kernels import bits as bit_kernel
 from thetagate.synthesis.functions import from_table
 
@@ -75,6 +77,25 @@ def test_any_stretch_of_counting_rows_with_the_inputs_in_any_order(monkeypatch, 
             stop = min(2**width, start + 8 * rng.randint(1, 40_000))
             tiles = Tiles.counting(width, start, stop).columns(order)
             assert np.array_equal(ours.packed(tiles), theirs.packed(tiles)), seed
+
+
+def test_broadcasting_gives_the_table_that_integers_do():
+    for seed in range(40):
+        network = random_gates(random.Random(seed), width := [16, 17, 20, 24][seed % 4])
+        wanted = network.ands.signals[network.signals(neurons=width < 20)]
+        table = bitwise.BitPlan(network.ands, wanted).packed(Tiles.counting(width, 0, 2**width))
+        assert np.array_equal(broadcast.whole_table(network.ands, wanted), table), seed
+
+
+def test_a_table_of_a_small_circuit_does_not_wait_for_numba():
+    script = """
+import sys, numpy as np
+from thetagate.formats import load
+from thetagate.simulator import Network
+packed = Network(load("comparator:13")).truth_table().packed
+print(*np.bitwise_count(packed).sum(axis=1), "numba" in sys.modules)"""
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert printed.split() == [str(n) for n in (8191 * 4096, 8192, 8191 * 4096, False)]
 
 
 def test_a_network_with_compiled_stages_can_be_pickled(monkeypatch):
