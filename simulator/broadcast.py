@@ -24,18 +24,24 @@ def whole_table(ands: Ands, wanted: Literals) -> Bits:
     given = [_LEVELS.reshape(2, *[1] * k) for k in range(axes, 0, -1)]
     given += list(Tiles.counting(inner, 0, TILE_ROWS).packed(0, TILE_ROWS).view(np.uint64))
     outer, pairs = [2] * (ands.inputs - len(given)), ands.pairs.tolist()
-    last_read = {literal >> 1: k for k, pair in enumerate([*pairs, wanted]) for literal in pair}
+    readers = enumerate([*pairs, wanted], 1 + ands.inputs)
+    last_read = {literal >> 1: node for node, literals in readers for literal in literals}
     out = np.empty((len(wanted), *outer, *[2] * axes, TILE_ROWS // 64), np.uint64)
+    inverted = [0] * (1 + ands.inputs + len(pairs))  # whether a node's inverse is held
+    np.empty(2**24, np.uint8)  # once it has freed this much, glibc reuses memory: thrice as quick
     for piece in np.ndindex(*outer):
         values = dict(enumerate([_LEVELS[0], *_LEVELS[list(piece)], *given]))
-        for k, (a, b) in enumerate(pairs):
+        for node, (a, b) in enumerate(pairs, 1 + ands.inputs):
+            a, b = (b, a) if values[a >> 1].size > values[b >> 1].size else (a, b)
             x, y = values[a >> 1], values[b >> 1]
-            values[1 + ands.inputs + k] = (~x if a & 1 else x) & (~y if b & 1 else y)
-            for node in a >> 1, b >> 1:
-                if last_read[node] == k:
-                    values.pop(node, None)
+            inverted[node] = b & 1 ^ inverted[b >> 1]
+            x = x if a & 1 ^ inverted[a >> 1] == inverted[node] else ~x
+            values[node] = x | y if inverted[node] else x & y
+            for source in a >> 1, b >> 1:
+                if last_read[source] == node:
+                    values.pop(source, None)
         for line, literal in zip(out, wanted, strict=True):
-            line[piece] = values[literal >> 1] ^ _LEVELS[literal & 1]
+            line[piece] = values[literal >> 1] ^ _LEVELS[literal & 1 ^ inverted[literal >> 1]]
     return out.reshape(len(wanted), 2**ands.inputs // 64).view(np.uint8)
 
 

@@ -53,8 +53,8 @@ class Costs:
         sizes = np.frexp(np.abs(wiring.weights))[0]  # doubling a weight only moves its digits
         uneven = wiring.per_neuron(sizes != sizes[wiring.starts[wiring.readers()]]) > 0
         digits = (fan_ins * np.where(uneven, 10, 1))[fan_ins > 3]
-        kinds = np.unique(digits + 1j * wiring.biases[fan_ins > 3])
-        return float(digits.sum()) / 4, int(kinds.real.sum())
+        kinds = set((digits + 1j * wiring.biases[fan_ins > 3]).tolist())
+        return float(digits.sum()) / 4, int(sum(kinds).real)
 
     def start(self, module: str) -> float:
         """What it would take to have a kernel ready, less what has been spent without one."""
