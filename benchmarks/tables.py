@@ -28,7 +28,6 @@ from thetagate.simulator.kernels import bits
 from thetagate.simulator.proof import Proof
 
 ABC = shutil.which("berkeley-abc") or "abc"
-WARMING = 1.0  # seconds of making the same table, in which the kernel compiles its busy stages
 FRESH = """
 import pathlib, pickle, time
 from thetagate.simulator import Network
@@ -89,7 +88,7 @@ def full_table(circuit: object, folder: Path, library: Path) -> tuple[str, str]:
     in_c = straight.table_maker(network, library)
     jobs = [partial(on_threads, network, threads) for threads in (1, 2)]
     assert np.array_equal(jobs[0]().packed, in_c())
-    warm = time.perf_counter() + WARMING
+    warm = time.perf_counter() + max(1, gcc)  # the kernel compiles stages once they repay it
     while time.perf_counter() < warm:
         jobs[0]()
     assert np.array_equal(jobs[0]().packed, in_c())

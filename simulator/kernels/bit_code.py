@@ -16,6 +16,7 @@ from .slots import assign_slots
 
 _FETCH = 3  # steps that take as long as reading what an earlier stage has left
 _MOST_KEPT = 2**13  # signals that stages leave for each other
+_LONGEST = 3000  # steps in a stage, since Ctrl-C has to wait while one is compiled
 
 
 class Code(NamedTuple):
@@ -27,7 +28,7 @@ class Code(NamedTuple):
     digits: NDArray[np.intp]  # of a tile's number, from the one that should change most often
     starts: NDArray[np.intp]  # each stage's first step, and then the end
     masks: NDArray[np.int64]  # for each stage, the digits that make it run
-    kept: NDArray[np.bool_]  # for each step, whether it is read after its stage
+    stored: NDArray[np.bool_]  # for each step, whether it is read after its stage
 
     def widened(self, words: int) -> "Code":
         """Give each slot by its first word."""
@@ -37,7 +38,7 @@ class Code(NamedTuple):
 
 
 def lowered(ands: Ands, wanted: Literals, masks: NDArray[np.int64]) -> Code:
-    """Compute the `wanted` literals. Each input changes with the digits in its mask."""
+    """Compute the `wanted` literals. An input changes with the digits in its mask: -1 for all."""
     first, (sources, tables, wanted) = 1 + ands.inputs, steps(ands, wanted)
     inverted, changes = np.zeros((2, first + len(tables)), np.int64)
     changes[1:first] = masks
@@ -47,21 +48,25 @@ def lowered(ands: Ands, wanted: Literals, masks: NDArray[np.int64]) -> Code:
     work = 0.5 ** (paces - paces.min(initial=63)) @ (1 + _FETCH * crosses.sum(axis=1))
     if work > len(paces) + _FETCH * first or len(np.unique(sources[crosses])) > _MOST_KEPT:
         paces[:], crosses[:] = 0, False
-    kept = np.concatenate([np.arange(first), sources[crosses], wanted >> 1])
+    kept = np.concatenate([np.flatnonzero(changes[:first] != -1), sources[crosses], wanted >> 1])
 
     order = np.argsort(-paces, kind="stable")
     number = np.append(np.arange(first), first + np.argsort(order))
     sources, kept, results = number[sources[order]], number[kept], number[wanted >> 1]
     slots, count = assign_slots(first, 3 * np.arange(len(order) + 1), sources.ravel(), kept)
-    starts = np.flatnonzero(np.diff(paces[order], prepend=-1, append=-2))
+    bounds = np.flatnonzero(np.diff(paces[order], prepend=-1, append=-2))
+    starts = np.union1d(bounds, np.arange(0, len(order), _LONGEST))
+    stage = np.searchsorted(starts, np.arange(-first, len(order)), "right")
+    stored = np.append(sources[stage[sources] != stage[first:, None]], results)
+    ends = bounds[np.searchsorted(bounds, starts[1:])]  # stages of one pace must run together
     return Code(
         np.c_[slots[sources], slots[first:], tables[order]].astype(np.uint32).ravel(),
         2 * slots[results] + (wanted & 1 ^ inverted[wanted >> 1]),
         count,
         digits,
         starts,
-        np.bitwise_or.accumulate(changes[first:][order])[starts[1:] - 1],
-        np.bincount(kept, minlength=len(slots))[first:] > 0,
+        np.bitwise_or.accumulate(changes[first:][order])[ends - 1],
+        np.bincount(stored, minlength=len(slots))[first:] > 0,
     )
 
 

@@ -21,7 +21,6 @@ _STRIP = 256  # bytes
 _TASK_WORK = 2**20  # steps × tiles: about 15 ms
 _THREAD_WORK = 2**15  # below this, starting threads costs more than they save
 _REPAID = 10_000  # runs of a stage, which save as much time as compiling it takes
-_LONGEST = 8000  # steps in a stage that is compiled, since Ctrl-C has to wait for LLVM
 
 
 class BitPlan:
@@ -47,14 +46,16 @@ class _Program:
 
     def __init__(self, code: Code) -> None:
         self._code, self._sizes = code.widened(_SLOT), np.diff(code.starts)
-        self._due = np.where(self._sizes > _LONGEST, np.inf, _REPAID * (1 + 20 / self._sizes))
+        # LLVM's start costs 20 steps. Stages fall due in turn, so that no call waits for them all.
+        self._due = _REPAID * (1 + 20 / self._sizes + code.starts[:-1] / code.starts[-1])
         self._addresses, self._engines = np.zeros(len(self._sizes), np.intp), []
-        self._paces = (code.masks[:, None] >> code.digits & 1 == 0).cumprod(axis=1)
+        # A stage runs half as often for each of the busiest digits that leaves it as it was.
+        self._idle = (code.masks[:, None] >> code.digits & 1 == 0).cumprod(axis=1)
 
     def run(self, tiles: Tiles) -> NDArray[np.uint64]:
         code, count = self._code, -(-tiles.size // TILE_ROWS)
         varies = code.digits < (count - 1).bit_length()
-        digits, runs = code.digits[varies], count >> self._paces @ varies
+        digits, runs = code.digits[varies], count >> self._idle @ varies
         self._compile(runs)
         size = len(code.results) * count * _WORDS
         out = np.empty(size + 8, np.uint64)
@@ -76,7 +77,7 @@ class _Program:
         code, self._due = self._code, self._due - runs
         for stage in np.flatnonzero(self._due < 0):
             span = slice(*code.starts[stage : stage + 2])
-            address, engine = compiled(code.steps.reshape(-1, 5)[span], code.kept[span])
+            address, engine = compiled(code.steps.reshape(-1, 5)[span], code.stored[span])
             self._engines.append(engine)
             self._addresses[stage], self._due[stage] = address, np.inf
 

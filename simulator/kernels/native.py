@@ -21,10 +21,10 @@ _WORD, _NUMBER = ir.IntType(64), ir.IntType(32)
 _FUNCTION = ir.FunctionType(ir.VoidType(), [_WORD.as_pointer()])
 
 
-def compiled(steps: NDArray, kept: NDArray) -> tuple[int, object]:
+def compiled(steps: NDArray, stored: NDArray) -> tuple[int, object]:
     """Return the address of a function of the slots, and what must be held while it is in use.
 
-    It takes a tile through the steps, a vector at a time, and stores only those that are `kept`.
+    It takes a tile through the steps, a vector at a time, and writes only those to be `stored`.
     """
     triple, cpu, features = cpu_target.target_context.codegen().magic_tuple()
     has_tables = "+avx512f" in features.split(",")
@@ -45,7 +45,7 @@ def compiled(steps: NDArray, kept: NDArray) -> tuple[int, object]:
 
     with cgutils.for_range(builder, _WORD(TILE // 8 // vector.count)) as loop:
         start = builder.gep(builder.bitcast(function.args[0], vector.as_pointer()), [loop.index])
-        for (*sources, target, table), is_kept in zip(steps.tolist(), kept, strict=True):
+        for (*sources, target, table), is_stored in zip(steps.tolist(), stored, strict=True):
             if has_tables and sources[2]:  # LLVM is slow to find this instruction, and may miss it
                 name = "llvm.x86.avx512.pternlog.q.512"
                 instruction = cgutils.get_or_insert_function(module, with_table, name)
@@ -53,7 +53,7 @@ def compiled(steps: NDArray, kept: NDArray) -> tuple[int, object]:
                 values[target] = builder.call(instruction, [*given, _NUMBER(table)])
             else:
                 values[target] = emit(builder, vector, table, partial(read, sources))
-            if is_kept:
+            if is_stored:
                 builder.store(values[target], address(target))
     builder.ret_void()
     machine = binding.Target.from_triple(triple).create_target_machine(cpu, features, jit=True)

@@ -16,6 +16,7 @@ from thetagate.logic import CircuitError
 from thetagate.logic.rows import Rows, to_bits, to_numbers
 from thetagate.logic.tiles import TILE_ROWS, Tiles, pack, unpack
 from thetagate.simulator import Network, bitwise, broadcast
+from thetagate.simulator.kernels import bit_code
 from thetagate.simulator.kernels import bits as bit_kernel
 from thetagate.synthesis.functions import from_table
 
@@ -64,11 +65,13 @@ def test_random_gates(simulate):
         assert np.array_equal(simulate(network, rows), network.z(rows, neurons=True) >= 0), seed
 
 
-@pytest.mark.parametrize("repaid", [0, 1, 10**9], ids=["compiled", "in part", "interpreted"])
+@pytest.mark.parametrize("repaid", [0.5, 10**9], ids=["partly compiled", "interpreted"])
 def test_any_stretch_of_counting_rows_with_the_inputs_in_any_order(monkeypatch, repaid):
     monkeypatch.setattr(bit_kernel, "_REPAID", repaid)
     monkeypatch.setattr(bit_kernel, "_TASK_WORK", 2000)
+    monkeypatch.setattr(bit_code, "_LONGEST", 7)
     for seed in range(25):
+        monkeypatch.setattr(bit_code, "_MOST_KEPT", 0 if seed % 3 else 1000)
         network = random_gates(rng := random.Random(seed), width := rng.choice([15, 19, 19, 90]))
         wanted = network.ands.signals[network.signals(neurons=seed % 2 == 0)]
         ours, theirs = (module.BitPlan(network.ands, wanted) for module in (bit_kernel, bitwise))
