@@ -70,10 +70,13 @@ def test_any_stretch_of_counting_rows_with_the_inputs_in_any_order(monkeypatch, 
     monkeypatch.setattr(bit_kernel, "_REPAID", repaid)
     monkeypatch.setattr(bit_kernel, "_TASK_WORK", 2000)
     monkeypatch.setattr(bit_code, "_LONGEST", 7)
-    for seed in range(25):
-        monkeypatch.setattr(bit_code, "_MOST_KEPT", 0 if seed % 3 else 1000)
-        network = random_gates(rng := random.Random(seed), width := rng.choice([15, 19, 19, 90]))
-        wanted = network.ands.signals[network.signals(neurons=seed % 2 == 0)]
+    for seed in range(20):
+        network = random_gates(rng := random.Random(seed), rng.choice([15, 19, 19, 90]))
+        if seed < 6:
+            network = Network(load(["adder:10", "comparator:12", "multiplier:8"][seed // 2]))
+        width = len(network.inputs)
+        monkeypatch.setattr(bit_code, "_MOST_KEPT", 1000 * (seed % 2))
+        wanted = network.ands.signals[network.signals(neurons=seed % 5 == 4)]
         ours, theirs = (module.BitPlan(network.ands, wanted) for module in (bit_kernel, bitwise))
         for order in [list(range(width)), rng.sample(range(width), width)] * 2:
             start = rng.randrange(2 ** (min(width, 40) - 13)) * TILE_ROWS
