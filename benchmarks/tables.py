@@ -4,6 +4,7 @@ Give it the folder of the EPFL benchmarks, as .aig, and then any more circuits t
 names of the parts to run. It needs ABC and gcc on the PATH.
 """
 
+import gc
 import os
 import pickle
 import re
@@ -92,7 +93,8 @@ def full_table(circuit: object, folder: Path, library: Path) -> tuple[str, str]:
     while time.perf_counter() < warm:
         jobs[0]()
     assert np.array_equal(jobs[0]().packed, in_c())
-    c, one, two, first = fastest(in_c, *jobs, lambda: on_threads(Network(circuit), 1))
+    gc.freeze()  # so that collecting between the jobs neither takes long nor empties the caches
+    c, one, two, first = fastest(in_c, *jobs, lambda: on_threads(Network(circuit), 1), rounds=5)
     fresh = min(from_a_new_process(circuit, folder) for _ in range(2))
 
     def cells(theirs: float, *ours: float) -> str:
@@ -111,15 +113,15 @@ def full_tables(epfl: Path, folder: Path) -> None:
     circuits = {"EPFL sin": load(epfl / "sin.aig")} | {name: load(name) for name in names}
     circuits["random, 12 levels of 100"] = layered(22, 100, 12, 3, 16)
     circuits |= {Path(name).name: load(name) for name in sys.argv[2:] if name not in PARTS}
-    rows = {
-        name: full_table(circuit, folder, folder / f"{number}.so")
-        for number, (name, circuit) in enumerate(circuits.items())
-    }
-    warm = "Inputs | ANDs | ABC | C | One thread | Two threads | One, beside ABC"
-    print("Milliseconds for a table, and in brackets how many times as quick as C that is.")
-    for place, heads in enumerate([warm, "gcc, then C | From a `Circuit` | In a new process"]):
-        print(f"\n| Circuit | {heads} |\n|---|" + "--:|" * len(heads.split("|")))
-        print("\n".join(f"| {name} | {cells[place]} |" for name, cells in rows.items()))
+    print("Milliseconds for a table, and in brackets how many times as quick as C that is.\n")
+    heads = "Inputs | ANDs | ABC | C | One thread | Two threads | One, beside ABC"
+    print(f"| Circuit | {heads} |\n|---|" + "--:|" * 7)
+    later = ["| Circuit | gcc, then C | From a `Circuit` | In a new process |", "|---|--:|--:|--:|"]
+    for number, (name, circuit) in enumerate(circuits.items()):
+        warm, cold = full_table(circuit, folder, folder / f"{number}.so")
+        print(f"| {name} | {warm} |", flush=True)
+        later.append(f"| {name} | {cold} |")
+    print("", *later, sep="\n")
 
 
 def printed_tables(epfl: Path, folder: Path) -> None:

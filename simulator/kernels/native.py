@@ -26,7 +26,8 @@ def compiled(steps: NDArray, stored: NDArray) -> tuple[int, object]:
 
     It takes a tile through the steps, a vector at a time, and writes only those to be `stored`.
     """
-    triple, cpu, features = cpu_target.target_context.codegen().magic_tuple()
+    context: Any = cpu_target.target_context
+    triple, cpu, features = context.codegen().magic_tuple()
     has_tables = "+avx512f" in features.split(",")
     vector = ir.VectorType(_WORD, 8 if has_tables else 4)
     function = ir.Function(module := ir.Module(), _FUNCTION, "steps")
