@@ -11,6 +11,7 @@ import numpy as np
 from thetagate.simulator import Network
 
 FLAGS = ["-O2", "-march=native", "-mprefer-vector-width=512"]
+TUNINGS = ["-ftree-reassoc", "-fno-tree-reassoc"]  # each is much the quicker on some circuits
 
 
 @cache
@@ -49,8 +50,8 @@ def source(network: Network) -> str:
     return "\n".join(lines)
 
 
-def build(text: str, library: Path) -> None:
-    line = ["gcc", *FLAGS, "-shared", "-fPIC", "-x", "c", "-o", library, "-"]
+def build(text: str, library: Path, tuning: str) -> None:
+    line = ["gcc", *FLAGS, tuning, "-shared", "-fPIC", "-x", "c", "-o", library, "-"]
     subprocess.run(line, input=text, text=True, check=True)
 
 

@@ -81,20 +81,24 @@ def from_a_new_process(circuit: object, folder: Path) -> float:
     return float(subprocess.check_output(line, cwd=folder, env=threads))
 
 
-def full_table(circuit: object, folder: Path, library: Path) -> tuple[str, str]:
+def full_table(circuit: object, folder: Path, stem: Path) -> tuple[str, str]:
     """Return a circuit's cells in the warm comparison, and in the one that counts compiling."""
     gates, network = write_latched(circuit, folder), Network(circuit)
     abc = max(abc_rate(folder, words, gates) for words in (256, 1024, 4096))
-    (gcc,) = fastest(partial(straight.build, straight.source(network), library), rounds=2)
-    in_c = straight.table_maker(network, library)
+    text, libraries = straight.source(network), {t: f"{stem}{t}.so" for t in straight.TUNINGS}
+    builds = [partial(straight.build, text, Path(path), t) for t, path in libraries.items()]
+    gcc = min(fastest(*builds, rounds=1))
+    in_c = [straight.table_maker(network, Path(path)) for path in libraries.values()]
     jobs = [partial(on_threads, network, threads) for threads in (1, 2)]
-    assert np.array_equal(jobs[0]().packed, in_c())
+    assert np.array_equal(jobs[0]().packed, in_c[0]())
     warm = time.perf_counter() + max(1, gcc)  # the kernel compiles stages once they repay it
     while time.perf_counter() < warm:
         jobs[0]()
-    assert np.array_equal(jobs[0]().packed, in_c())
+    assert np.array_equal(jobs[0]().packed, in_c[1]())
     gc.freeze()  # so that collecting between the jobs neither takes long nor empties the caches
-    c, one, two, first = fastest(in_c, *jobs, lambda: on_threads(Network(circuit), 1), rounds=5)
+    jobs.append(lambda: on_threads(Network(circuit), 1))
+    one, two, first, *theirs = fastest(*jobs, *in_c, rounds=5)
+    c = min(theirs)
     fresh = min(from_a_new_process(circuit, folder) for _ in range(2))
 
     def cells(theirs: float, *ours: float) -> str:
@@ -118,7 +122,7 @@ def full_tables(epfl: Path, folder: Path) -> None:
     print(f"| Circuit | {heads} |\n|---|" + "--:|" * 7)
     later = ["| Circuit | gcc, then C | From a `Circuit` | In a new process |", "|---|--:|--:|--:|"]
     for number, (name, circuit) in enumerate(circuits.items()):
-        warm, cold = full_table(circuit, folder, folder / f"{number}.so")
+        warm, cold = full_table(circuit, folder, folder / str(number))
         print(f"| {name} | {warm} |", flush=True)
         later.append(f"| {name} | {cold} |")
     print("", *later, sep="\n")
