@@ -3,12 +3,13 @@
 A cube has a character per input: `1-0` is "the first is 1 and the third is 0".
 """
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .primes import prime_cubes
 
 T = TypeVar("T")
 Flat = NDArray[np.bool_]
@@ -39,6 +40,20 @@ def covered(cubes: Sequence[str], width: int) -> Flat:
     return table
 
 
+def coverage(cubes: NDArray[np.uint8]) -> Callable[[NDArray[np.bool_]], Flat]:
+    """Return what gives `covered` for any choice among many cubes, which are a matrix."""
+    numbers, is_row = np.zeros(len(cubes), np.int32), np.ones(len(cubes), bool)
+    for column in cubes.T:
+        numbers, is_row = 2 * numbers + (column & 1), is_row & (column != ord("-"))
+
+    def rows_in(chosen: NDArray[np.bool_]) -> Flat:
+        table = covered(as_cubes(cubes[np.flatnonzero(chosen & ~is_row)]), cubes.shape[1])
+        table[numbers[np.flatnonzero(chosen & is_row)]] = True
+        return table
+
+    return rows_in
+
+
 def flat(cover: Cover, width: int) -> Flat:
     return covered(cover.cubes, width) == cover.value
 
@@ -48,32 +63,26 @@ def width_of(table: Flat) -> int:
 
 
 def irredundant(on: Flat, off: Flat) -> tuple[str, ...]:
-    """Cover `on` and none of `off`, with no cube or literal to spare (Minato and Morreale)."""
+    """Cover `on` and none of `off`, with no cube or literal to spare."""
+    return irredundant_each([on], [off])[0]
 
-    @cache
-    def cover(must: int, may: int, width: int) -> tuple[list[str], int]:
-        """Tables are integers here, with row r as bit r. Return the cubes, and their table."""
-        if not must:
-            return [], 0
-        if may.bit_count() == 1 << width:
-            return ["-" * width], may
-        half = 1 << width - 1
-        low = (1 << half) - 1
-        must0, must1, may0, may1 = must & low, must >> half, may & low, may >> half
-        zeros, done0 = cover(must0 & ~may1, may0, width - 1)
-        ones, done1 = cover(must1 & ~may0, may1, width - 1)
-        either, done = cover(must0 & ~done0 | must1 & ~done1, may0 & may1, width - 1)
-        cubes = ["0" + c for c in zeros] + ["1" + c for c in ones] + ["-" + c for c in either]
-        return cubes, done0 | done | (done1 | done) << half
 
-    must, may = (int.from_bytes(np.packbits(t, bitorder="little"), "little") for t in (on, ~off))
-    return tuple(cover(must, may, width_of(on))[0])
+def irredundant_each(ons: Sequence[Flat], offs: Sequence[Flat]) -> list[tuple[str, ...]]:
+    """The same for several tables of one size, which is much quicker than taking them in turn."""
+    return [tuple(as_cubes(matrix)) for matrix in prime_cubes(ons, offs)]
 
 
 def smaller_cover(on: Flat, off: Flat) -> Cover:
     """Cover the 1s or the 0s, whichever takes fewer cubes."""
-    ones, zeros = irredundant(on, off), irredundant(off, on)
-    return Cover(ones) if len(ones) <= len(zeros) else Cover(zeros, False)
+    return smaller_covers([on], [off])[0]
+
+
+def smaller_covers(ons: Sequence[Flat], offs: Sequence[Flat]) -> list[Cover]:
+    found = prime_cubes([*ons, *offs], [*offs, *ons])
+    return [
+        Cover(tuple(as_cubes(min(ones, zeros, key=len))), len(ones) <= len(zeros))
+        for ones, zeros in zip(found, found[len(ons) :], strict=False)
+    ]
 
 
 def as_matrix(cubes: Sequence[str], width: int) -> NDArray[np.uint8]:
@@ -82,12 +91,15 @@ def as_matrix(cubes: Sequence[str], width: int) -> NDArray[np.uint8]:
 
 
 def as_cubes(matrix: NDArray[np.uint8]) -> list[str]:
-    text, width = matrix.tobytes().decode(), matrix.shape[1]
-    return [text[row * width : (row + 1) * width] for row in range(len(matrix))]
+    lines = np.full((len(matrix), matrix.shape[1] + 1), ord("\n"), np.uint8)
+    lines[:, :-1] = matrix
+    return lines.tobytes().decode().split("\n")[:-1]
 
 
 def first_overlap(ours: Sequence[str], theirs: Sequence[str], width: int) -> tuple[int, int] | None:
     """Find a cube of each list such that the two share a row."""
+    if not (ours and theirs):
+        return None
     position = {cube: index for index, cube in enumerate(theirs)}
     for index, cube in enumerate(ours):
         if cube in position:

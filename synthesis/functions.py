@@ -1,31 +1,62 @@
 """Make gates of Boolean functions: one neuron where one will do, else two levels."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import compress
+from itertools import compress, groupby, islice
 
 import numpy as np
 
 from ..gates import Gate, Neuron
 from ..gates.gate import Add
-from ..logic.covers import Cover, Flat, flat, smaller_cover
+from ..logic.covers import Cover, Flat, flat, smaller_covers
 from .threshold import one_neuron, threshold_gate
 
 WIDEST_COVER = 12  # past this many inputs, a cover keeps its own cubes
 
+_AT_ONCE = 32
+_Packed = tuple[int, bytes]  # the number of rows, and both tables
 _SIGNS = {"1": 1, "0": -1, "-": 0}
+
+
+@dataclass(frozen=True, eq=False)
+class TwoLevels(Gate):
+    """A gate that remembers its cover, from which planes.py makes the same neurons at once."""
+
+    cover: Cover = field(kw_only=True, repr=False)
 
 
 def from_table(on: Flat, off: Flat) -> Gate:
     """Rows that are in neither table do not matter."""
-    return _solved(np.packbits([on, off]).tobytes(), len(on))
+    return _remembered(_packed(on, off))
+
+
+def from_tables(tables: Iterable[tuple[Flat, Flat]]) -> list[Gate]:
+    """The same for many, which is quicker than taking them in turn."""
+    wanted = [_packed(on, off) for on, off in tables]
+    gates: dict[_Packed, Gate] = {}
+    for _, same_size in groupby(sorted(set(wanted)), lambda table: table[0]):
+        while some := list(islice(same_size, _AT_ONCE)):
+            gates.update(zip(some, _solved(some), strict=True))
+    return [gates[table] for table in wanted]
+
+
+def _packed(on: Flat, off: Flat) -> _Packed:
+    return len(on), np.packbits([on, off]).tobytes()
 
 
 @lru_cache(maxsize=4096)
-def _solved(packed: bytes, rows: int) -> Gate:
-    bits = np.unpackbits(np.frombuffer(packed, np.uint8), count=2 * rows)
-    on, off = bits.view(bool).reshape(2, rows)
-    neuron = one_neuron(on, off)
-    return _one_level(neuron) if neuron else _two_levels(smaller_cover(on, off))
+def _remembered(table: _Packed) -> Gate:
+    return _solved([table])[0]
+
+
+def _solved(packed: list[_Packed]) -> list[Gate]:
+    bits = [np.unpackbits(np.frombuffer(both, np.uint8), count=2 * rows) for rows, both in packed]
+    tables = [both.view(bool).reshape(2, -1) for both in bits]
+    neurons = [one_neuron(on, off) for on, off in tables]
+    rest = [table for table, neuron in zip(tables, neurons, strict=True) if not neuron]
+    covers = iter(smaller_covers([on for on, _ in rest], [off for _, off in rest]))
+    return [_one_level(neuron) if neuron else _two_levels(next(covers)) for neuron in neurons]
 
 
 @lru_cache(maxsize=4096)
@@ -71,4 +102,4 @@ def _two_levels(cover: Cover) -> Gate:
         in_no_cube = "".join(value for _, value in terms)
         return add(cube_gate(in_no_cube, not cover.value), *(wire for wire, _ in terms))
 
-    return Gate("cover", "", schematic, len(cover.cubes[0]), shares=True)
+    return TwoLevels("cover", "", schematic, len(cover.cubes[0]), shares=True, cover=cover)

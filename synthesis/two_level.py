@@ -1,6 +1,7 @@
 """Circuits from lists of cubes, as PLA, CSV and .truth files give them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +13,10 @@ from ..base.names import Namer
 from ..composer import Circuit
 from ..composer.netlists.flatten import flatten
 from ..composer.netlists.netlist import Netlist, Port, Use
-from ..gates import Gate
-from ..logic.covers import Cover, as_cubes, covered, first_overlap, flat
-from .functions import WIDEST_COVER, from_cover, from_table
+from ..gates import ZERO, Gate
+from ..logic.covers import Cover, Flat, as_cubes, coverage, first_overlap
+from .functions import WIDEST_COVER, from_cover, from_tables
+from .planes import with_planes
 
 Output = tuple[str, Gate, Sequence[int]]  # a name, its logic, and the inputs which that reads
 
@@ -32,48 +34,63 @@ class Cubes(NamedTuple):
 
 
 def from_outputs(name: str, inputs: Sequence[str], outputs: Sequence[Output]) -> Circuit:
+    """Name the ports as in any netlist, with a constant for each output. Then put in the logic."""
     wires = (namer := Namer()).ports(inputs)
     uses: list[Use] = [(wire, Port.INPUT, (), 0) for wire in wires]
-    for output, gate, reads in outputs:
-        uses.append((wire := namer.fresh(output), gate, [wires[index] for index in reads], 0))
-        uses.append((output, Port.OUTPUT, [wire], 0))
-    return flatten(name, Netlist.of(uses))
+    for output, _, _ in outputs:
+        uses += (wire := namer.fresh(output), ZERO, (), 0), (output, Port.OUTPUT, [wire], 0)
+    return with_planes(flatten(name, Netlist.of(uses)), [output[1:] for output in outputs])
 
 
 def from_cubes(
     name: str, inputs: list[str], outputs: list[str], rows: Cubes, widest: int = WIDEST_COVER
 ) -> Circuit:
     """An output that reads over `widest` inputs keeps the file's own cubes."""
-    logic: list[Output] = []
-    care: list[Output] = []
     specified = rows.cubes != ord("-")
+    masks = np.array([mask.T for mask in (rows.on, rows.off, rows.free)]).swapaxes(0, 1)
+    used, widths = masks.any(axis=1), specified.sum(axis=1, dtype=np.int32)
     # Each output reads at least the inputs of its widest cube.
-    widths = np.broadcast_to(specified.sum(axis=1, keepdims=True), rows.on.shape)
-    limits.check_size(0, int(widths.max(0, initial=0, where=rows.on | rows.off | rows.free).sum()))
-    for index, output in enumerate(outputs):
-        masks = [mask[:, index] for mask in (rows.on, rows.off, rows.free)]
-        reads = np.flatnonzero(specified[masks[0] | masks[1] | masks[2]].any(axis=0)).tolist()
-        on, off, free = (tuple(as_cubes(rows.cubes[mask][:, reads])) for mask in masks)
-        narrow = (width := len(reads)) <= widest
-        may_clash = not narrow or (covered(on, width) & covered(off, width)).any()
-        if may_clash and (clash := first_overlap(on, off, width)):
-            one, zero = (np.array(rows.lines)[masks[side]][clash[side]] for side in (0, 1))
+    limits.check_size(0, sum(int((widths * mask).max(initial=0)) for mask in used))
+    specified = np.packbits(specified.T.copy(), axis=1)
+    reads = [np.flatnonzero((specified & np.packbits(u)).any(axis=1)).tolist() for u in used]
+    rows_in = lru_cache(8)(lambda *columns: coverage(rows.cubes[:, columns]))
+
+    def spelled(index: int) -> list[tuple[str, ...]]:
+        return [tuple(as_cubes(rows.cubes[mask][:, reads[index]])) for mask in masks[index]]
+
+    def check(index: int, on: Sequence[str], off: Sequence[str]) -> None:
+        if clash := first_overlap(on, off, len(reads[index])):
+            one, zero = (np.array(rows.lines)[masks[index, side]][clash[side]] for side in (0, 1))
             raise CircuitError(
-                f"line {one} makes {output!r} 1 where line {zero} makes it 0; correct one, "
+                f"line {one} makes {outputs[index]!r} 1 where line {zero} makes it 0; correct one, "
                 f"or the choice of inputs ({listing(inputs, 6)})"
             )
-        value = Cover(off, False) if rows.elsewhere else Cover(on)
-        value = Cover(value.cubes, value.value != (index in rows.inverted))
-        counts = Cover(on + off) if rows.elsewhere is None else Cover(free, False)
-        if narrow:
-            ones, matters = flat(value, width), flat(counts, width)
-            parts = from_table(ones & matters, ~ones & matters), from_table(matters, ~matters)
-        else:
-            parts = from_cover(value, width), from_cover(counts, width)
-        logic.append((output, parts[0], reads))
-        care.append((output, parts[1], reads))
-    circuit = from_outputs(name, inputs, logic)
-    if not all(part.name == "ONE" for _, part, _ in care):
-        same = [(port, *item[1:]) for port, item in zip(circuit.outputs, care, strict=True)]
+
+    wide: dict[int, list[Gate]] = {}
+
+    def tables() -> Iterator[tuple[Flat, Flat]]:
+        """Yield each narrow output's value, and then where that counts."""
+        for index, columns in enumerate(reads):
+            inverted = index in rows.inverted
+            if len(columns) > widest:
+                on, off, free = spelled(index)
+                check(index, on, off)
+                value = Cover(off, inverted) if rows.elsewhere else Cover(on, not inverted)
+                counts = Cover(on + off) if rows.elsewhere is None else Cover(free, False)
+                wide[index] = [from_cover(cover, len(columns)) for cover in (value, counts)]
+                continue
+            on, off, free = map(rows_in(*columns), masks[index])
+            if (on & off).any():
+                check(index, *spelled(index)[:2])
+            ones = (~off if rows.elsewhere else on) ^ inverted
+            matters = on | off if rows.elsewhere is None else ~free
+            yield from [(ones & matters, ~ones & matters), (matters, ~matters)]
+
+    narrow = iter(from_tables(tables()))
+    gates = [wide.get(k) or [next(narrow), next(narrow)] for k in range(len(outputs))]
+    logic, care = ([pair[side] for pair in gates] for side in (0, 1))
+    circuit = from_outputs(name, inputs, list(zip(outputs, logic, reads, strict=True)))
+    if not all(gate.name == "ONE" for gate in care):
+        same = list(zip(circuit.outputs, care, reads, strict=True))
         circuit.care = from_outputs("care", circuit.inputs, same)
     return circuit

@@ -5,6 +5,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import compress
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ...base import CircuitError
 from ...logic.values import parse_real
@@ -18,6 +22,7 @@ _NAMES = [_WORD, r"[^\s|]+(?: [^\s|]+)*|\|", r"(?i)[^\s|]+(?: (?:n?and|x?n?or|[^
 _NO_CELLS = re.compile(r"\s*#(\s.*|#.*)?|[-=~_─┼+:| ]{2,}")
 _SPELLINGS = {"|": ["", "|", "||"], "-": ["-", "x", "?", "–", "—", "−", "×", "'-"]}
 _MEANINGS = {spelling: cell for cell, spellings in _SPELLINGS.items() for spelling in spellings}
+_BIT_OR_EITHER = bytes.maketrans(b"xX?", b"---")
 
 
 def records(lines: list[str], separator: str, start: int = 0) -> Iterator[Record]:
@@ -45,6 +50,25 @@ def _csv_records(lines: list[str], separator: str, start: int) -> Iterator[Recor
             yield line, cells
     except csv.Error as error:
         raise CircuitError(f"line {done + 1}: {error}; check its quotes") from None
+
+
+def lined_up(lines: list[str], separator: str) -> NDArray[np.uint8] | None:
+    """Return the `meaning` of every cell at once, if the lines differ only in one-digit cells."""
+    if len(set(map(len, lines))) != 1 or not (text := "".join(lines)).isascii():
+        return None
+    grid = np.frombuffer(text.encode().translate(_BIT_OR_EITHER), np.uint8).reshape(len(lines), -1)
+    is_bit = grid | 1 == ord("1")
+    is_digit = is_bit | (grid == ord("-"))
+    alike = np.where(is_digit[0], is_digit, grid == grid[0]).all()
+    if not (alike and is_bit.any(axis=1).all()) or re.search(r"[^-01xX?\t;,| ]", lines[0]):
+        return None  # a line with no bit may be a rule
+    cells = [cell.strip() for _, row in records(lines[:1], separator) for cell in row]
+    digits = [k for k, cell in enumerate(cells) if meaning(cell) != "|"]
+    if [cells[k] for k in digits] != list(compress(lines[0], is_digit[0])):
+        return None
+    meanings = np.full((len(cells), len(lines)), ord("|"), np.uint8)
+    meanings[digits] = grid.T[is_digit[0]]
+    return meanings.T
 
 
 def spaced_names(line: str) -> Iterator[list[str]]:

@@ -10,16 +10,16 @@ from ...base.errors import located
 from ...base.files import read_bytes
 from ...composer import Circuit
 from ...composer.netlists.netlist import mistake
-from ...logic.covers import width_of
+from ...logic.covers import Flat, width_of
 from ...logic.rows import lowest_first
 from ...simulator.extraction import flat_tables
-from ...synthesis.functions import from_table
-from ...synthesis.two_level import Output, from_outputs
+from ...synthesis.functions import from_tables
+from ...synthesis.two_level import from_outputs
 from ..netlists.words import Text
 
 
 def read(path: Path) -> Circuit:
-    outputs: list[Output] = []
+    outputs: list[Flat] = []
     rows = 0
     for line, text in enumerate(Text(read_bytes(path)).content.decode().split("\n"), 1):
         if not (text := text.strip()):
@@ -32,11 +32,12 @@ def read(path: Path) -> Circuit:
             raise mistake(line, f"the line has {len(text):,} digits; it needs {wanted}")
         with located(f"line {line}"):
             limits.check(rows, 2**limits.COVER_INPUTS, "rows", "use a netlist format")
-        on = lowest_first(np.frombuffer(text[::-1].encode(), np.uint8) == ord("1"))
-        outputs.append((f"y{len(outputs)}", from_table(on, ~on), range(width_of(on))))
+        outputs.append(lowest_first(np.frombuffer(text[::-1].encode(), np.uint8) == ord("1")))
     if not outputs:
         raise mistake(1, "the file is empty; it needs a line of 0s and 1s for each output")
-    return from_outputs(path.stem, [f"x{number}" for number in outputs[0][2]], outputs)
+    gates, reads = from_tables((on, ~on) for on in outputs), range(width_of(outputs[0]))
+    logic = [(f"y{number}", gate, reads) for number, gate in enumerate(gates)]
+    return from_outputs(path.stem, [f"x{number}" for number in reads], logic)
 
 
 def write(circuit: Circuit) -> Iterator[bytes]:

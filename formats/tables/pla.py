@@ -17,7 +17,7 @@ from ...synthesis.two_level import Cubes, from_cubes
 from ..netlists.named import port_names
 
 _Header = dict[str, tuple[list[str], int]]  # each command's words and line
-_Rows = list[tuple[int, list[str]]]  # each line of the matrix, with its words
+_Rows = list[tuple[int, str]]  # each line of the matrix, with spaces between its words
 
 _TYPES = ("f", "fd", "fr", "fdr", "r", "dr")
 _HINTS = (".phase", ".pair", ".model")  # they leave the matrix's meaning as it is
@@ -59,6 +59,9 @@ def _sections(path: Path) -> tuple[_Header, _Rows, bool]:
     header: _Header = {}
     rows, ended = [], False
     for line, whole in enumerate(read_text(path, "replace").split("\n"), 1):
+        if ".i" in header and ".o" in header and not whole.strip("01-~ "):  # as most lines are
+            rows += [(line, whole)] * bool(whole.strip())
+            continue
         if not (text := _COMMENT.sub("", whole).strip()):
             continue
         if "\ufffd" in text:
@@ -73,7 +76,7 @@ def _sections(path: Path) -> tuple[_Header, _Rows, bool]:
                 _check_command(command, words, line, header)
                 header[command] = words, line
         elif ".i" in header and ".o" in header:
-            rows.append((line, text.replace("|", " ").split()))
+            rows.append((line, " ".join(text.replace("|", " ").split())))
         elif header or not text.strip("01-~| \t"):  # anything else is a title
             raise mistake(line, "give .i and .o before the first cube")
     if ".i" not in header or ".o" not in header:
@@ -86,8 +89,12 @@ def _cubes(
 ) -> tuple[list[str], list[int]]:
     """Count characters, since a line may break anywhere. Return the cubes and their first lines."""
     cubes, lines, pending, size = [], [], "", inputs + outputs
+    whole = [text.replace(" ", "") for _, text in rows]
+    if size and set(map(len, whole)) == {size} and re.fullmatch("[01-]*", "".join(whole)):
+        return whole, [line for line, _ in rows]
     out_of_step = 0  # the line of the first cube that ends where no cube should
-    for line, words in rows:
+    for line, text in rows:
+        words = text.split()
         lines += [line] * bool(words and not pending)
         word_ends = list(accumulate(map(len, words), initial=len(pending)))
         pending += "".join(words)

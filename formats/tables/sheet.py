@@ -2,19 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from ...base import CircuitError
+import numpy as np
+from numpy.typing import NDArray
+
+from ...base import CircuitError, limits
 from ...base.errors import counted, notices
 from ...base.files import read_text
 from ...base.text.styles import FORMULA_START
 from ...logic import Ports
+from ...logic.covers import as_matrix
 from ...logic.ports import expand
-from .cells import Record, filled, is_number, is_value, meaning, records, spaced_names
+from .cells import Record, filled, is_number, is_value, lined_up, meaning, records, spaced_names
 from .sides import as_port, is_role_row, named_columns
 
 _SEPARATORS = "\t;,| "  # where two read a file equally well, the earlier is right
@@ -205,6 +209,20 @@ class Sheet:
     @cached_property
     def rows(self) -> list[Record]:
         return list(self.records())
+
+    def meanings(self) -> tuple[Sequence[int], NDArray[np.uint8]]:
+        """Return each row's line, and the `meaning` of every cell in ASCII."""
+        if (cells := lined_up(self.lines[self.start :], self.separator)) is not None:
+            lines, width = range(self.start + 1, len(self.lines) + 1), cells.shape[1]
+        else:
+            lines = [line for line, _ in self.rows]
+            width = max((len(row) for _, row in self.rows), default=0)
+        most = max(width, len(self.header))
+        limits.check(most * len(lines), limits.FILE_CELLS, "cells", "remove empty columns")
+        if cells is None:
+            spelled = ["".join(map(meaning, row)).ljust(width, "|") for _, row in self.rows]
+            cells = as_matrix(spelled, width)
+        return lines, np.pad(cells, [(0, 0), (0, most - width)], constant_values=ord("|"))
 
     def cells(self, column: int) -> list[str]:
         return [cells[column].strip() if column < len(cells) else "" for _, cells in self.rows]

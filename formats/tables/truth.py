@@ -18,7 +18,7 @@ from ...base.text.render import render
 from ...composer import Circuit
 from ...composer.netlists.netlist import mistake
 from ...logic import Ports
-from ...logic.covers import as_cubes, as_matrix, covered
+from ...logic.covers import as_matrix, coverage
 from ...logic.ports import check_name, split_bit
 from ...logic.rows import Rows
 from ...simulator import Network
@@ -59,8 +59,9 @@ def as_circuit(sheet: Sheet, path: Path, inputs: Sequence[str], outputs: Sequenc
     if any(map(_KARNAUGH.search, sheet.lines[sheet.line - 1 : sheet.line])):
         raise mistake(sheet.line, "this is a Karnaugh map; write a row for each of its cells")
     inputs, outputs = list(map(as_port, inputs)), list(map(as_port, outputs))
-    bits, passed, gaps = _bits(sheet, [*inputs, *outputs])
-    if not (bits and sheet.rows):
+    lines, meanings = sheet.meanings()
+    bits, passed, gaps = _bits(sheet, meanings, [*inputs, *outputs])
+    if not (bits and lines):
         raise mistake(1, "no table is found; it needs rows of 0 and 1, under a line of names")
     with located(f"line {sheet.line}"):
         for bit in bits:
@@ -86,7 +87,7 @@ def as_circuit(sheet: Sheet, path: Path, inputs: Sequence[str], outputs: Sequenc
         notices.info("Passing over %s in %s, as row numbers or remarks.", listing(passed), path)
     for name in (name for name, times in Counter(left).items() if times > 1):
         raise mistake(sheet.line, f"two inputs are named {name!r}; rename one")
-    circuit = _circuit(path, left, right, cells, [line for line, _ in sheet.rows])
+    circuit = _circuit(path, left, right, cells, lines)
     for first, second in pairwise(bits):
         if first.column == second.column and split_bit(first.name) < split_bit(second.name):
             for ports in circuit.inputs, circuit.outputs:
@@ -94,16 +95,15 @@ def as_circuit(sheet: Sheet, path: Path, inputs: Sequence[str], outputs: Sequenc
     return circuit
 
 
-def _bits(sheet: Sheet, wanted: list[str]) -> tuple[list[_Bit], list[str], list[int]]:
+def _bits(
+    sheet: Sheet, meanings: NDArray, wanted: list[str]
+) -> tuple[list[_Bit], list[str], list[int]]:
     """Return the columns of data bit by bit, the names of the others, and the empty columns."""
-    width = max([len(sheet.header), *(len(row) for _, row in sheet.rows)])
-    limits.check(width * len(sheet.rows), limits.FILE_CELLS, "cells", "remove empty columns")
-    meanings = ["".join(map(meaning, row)).ljust(width, "|") for _, row in sheet.rows]
     bits, passed, gaps, count = [], [], [], 0
-    for column, cells in enumerate(as_matrix(meanings, width).T):
-        name, kinds = "".join(filled(sheet.header[column : column + 1])), set(cells.tobytes())
-        is_plain = kinds <= set(b"01m-")
-        if not name and kinds <= set(b"|"):
+    for column, cells in enumerate(meanings.T):
+        name, kinds = "".join(filled(sheet.header[column : column + 1])), cells.tobytes()
+        is_plain = not kinds.translate(None, b"01m-")
+        if not (name or kinds.strip(b"|")):
             gaps.append(column)
         elif not (is_plain or name in wanted or name.endswith("]")) and is_aside(sheet, column):
             passed += [name] if name else []
@@ -133,7 +133,8 @@ def _bus(sheet: Sheet, column: int, name: str) -> list[_Bit]:
 
 def _check_cells(sheet: Sheet, bits: list[_Bit], cells: NDArray) -> None:
     is_unclear = (cells == ord("m")) & (cells == ord("0")).any(axis=0)
-    for row, k in np.argwhere(is_unclear | ~np.isin(cells, list(b"01m-")))[:1]:
+    is_wrong = is_unclear | np.logical_and.reduce([cells != kind for kind in b"01m-"])
+    for row, k in np.argwhere(is_wrong)[:1] if is_wrong.any() else ():
         texts, name = sheet.cells(bits[k].column), bits[k].name
         found = f"{texts[row]!r} is not a bit" if texts[row] else "the cell is empty"
         fix = "write 0, 1, or x for either"
@@ -151,16 +152,16 @@ def _check_cells(sheet: Sheet, bits: list[_Bit], cells: NDArray) -> None:
 
 
 def _circuit(
-    path: Path, inputs: list[str], outputs: list[str], cells: NDArray, lines: list[int]
+    path: Path, inputs: list[str], outputs: list[str], cells: NDArray, lines: Sequence[int]
 ) -> Circuit:
-    cubes, values = np.hsplit(np.ascontiguousarray(cells), [len(inputs)])
+    cubes, values = np.hsplit(cells, [len(inputs)])
     on, off, narrow = values == ord("1"), values == ord("0"), len(inputs) <= limits.COVER_INPUTS
     table = Cubes(cubes, lines, on, off, np.zeros_like(on), None)
     widest = limits.COVER_INPUTS if narrow and 16 * len(on) >= 2 ** len(inputs) else WIDEST_COVER
     circuit = from_cubes(path.stem, inputs, outputs, table, widest)
     if not narrow:
         notices.info("Any rows that %s leaves out are don't-cares.", path)
-    elif missing := int((~covered(as_cubes(cubes), len(inputs))).sum()):
+    elif missing := int((~coverage(cubes)(np.ones(len(cubes), bool))).sum()):
         notices.info("%s leaves out %s, taken as don't-care.", path, counted(missing, "row"))
     return circuit
 
