@@ -66,7 +66,7 @@ class _Search:
 
     def many(self, must: Tables, may: Tables, width: int, starts: NDArray[np.int64]) -> Tables:
         """`starts` are the digits that each table's cubes have so far."""
-        result, live = np.zeros(must.shape, np.uint8), must.any(axis=0).nonzero()[0]
+        result, live = np.zeros(must.shape, np.uint8), np.bitwise_or.reduce(must).nonzero()[0]
         if not (count := len(live)):
             return result
         must, may, starts = must.take(live, 1), may.take(live, 1), starts[live]
@@ -75,8 +75,8 @@ class _Search:
             result[:, live] = 1
         elif width <= _NARROW and count * width <= _FEW:
             dones = bytearray()
-            for start, *pair in zip(starts.tolist(), _integers(must), _integers(may), strict=True):
-                rows, cubes = self.one(*pair, width)
+            for start, a, b in zip(starts.tolist(), _integers(must), _integers(may), strict=True):
+                rows, cubes = self.one(a, b, width)
                 self.singles += map((start << 2 * width).__add__, cubes)
                 dones += rows.to_bytes(len(must), "little")
             result[:, live] = np.frombuffer(dones, np.uint8).reshape(count, -1).T

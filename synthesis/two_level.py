@@ -48,7 +48,7 @@ def from_cubes(
     """An output that reads over `widest` inputs keeps the file's own cubes."""
     specified = rows.cubes != ord("-")
     masks = np.array([mask.T for mask in (rows.on, rows.off, rows.free)]).swapaxes(0, 1)
-    used, widths = masks.any(axis=1), specified.sum(axis=1, dtype=np.int32)
+    used, widths = (rows.on | rows.off | rows.free).T, specified.sum(axis=1, dtype=np.int32)
     # Each output reads at least the inputs of its widest cube.
     limits.check_size(0, sum(int((widths * mask).max(initial=0)) for mask in used))
     specified = np.packbits(specified.T.copy(), axis=1)

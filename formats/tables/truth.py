@@ -25,7 +25,7 @@ from ...simulator import Network
 from ...simulator.tabulate import tabulate
 from ...synthesis.functions import WIDEST_COVER
 from ...synthesis.two_level import Cubes, from_cubes
-from .cells import filled, meaning
+from .cells import filled
 from .columns import bus_names, bus_reader, is_aside
 from .sheet import Sheet, read_sheet
 from .sides import UnclearSides, as_port, count_inputs, marked_sides, named_sides

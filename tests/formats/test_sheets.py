@@ -280,6 +280,28 @@ def test_a_misleading_header_is_refused(sheet, text, cause):
         load(sheet(text))
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a,b,,y / 0,x,,1 / 1,0,,? / 1,1,,0", "a b y=11-0"),
+        ("a; b;; y; / 0; X;; 1; / 1; 0;; -; / 1; 1;; 0;", "a b y=11-0"),
+        ("| a | b | | y | / | 0 | - | | 1 | / | 1 | 1 | | 0 |", "a b y=11-0"),
+        ("a b | y / 0 - | 1 / - - | - / 1 1 | 0", "a b y=11-0"),
+        ("a,,y / 0,,1 / 1,0,", "line 3: there is a value in a column with no name"),
+        ("a,,y / 0,,1 / 1,,2", "line 3, column 'y': '2' is not a bit"),
+        ("a,,y,z / 0,,1,0 / 1,,1,0 / 0,,0,0", "line 2 makes 'y' 1 where line 4 makes it 0"),
+        ("a,,y / 00,,1 / 01,,0 / 1-,,1", "a[1] a[0] y=1011"),
+    ],
+)
+def test_lines_of_one_length_are_read_like_any_others(sheet, text, expected):
+    for ending in "", " ":
+        try:
+            found = described(sheet(text + ending))
+        except CircuitError as error:
+            found = str(error)
+        assert expected in found
+
+
 def test_columns_are_named_in_any_clear_letter_case(sheet):
     assert load(sheet("A,B,Y / " + xor("{},{},{}")), "b,a").inputs == ["B", "A"]
     with pytest.raises(CircuitError, match="no column 'ab'"):

@@ -1,5 +1,6 @@
 """Verilog, on the Yosys of the PATH and, where versions differ, on that of the extra."""
 
+import random
 import re
 import shutil
 import signal
@@ -15,7 +16,7 @@ from test_readers import columns
 
 from thetagate.base.files import confined, files_used
 from thetagate.formats import load, save
-from thetagate.formats.netlists.verilog import yosys
+from thetagate.formats.netlists.verilog import reader, yosys
 from thetagate.logic import CircuitError
 from thetagate.simulator import Network
 
@@ -239,6 +240,99 @@ def test_a_mistake_names_its_line(cli, write, each_yosys, body, message):
     write("wire p;\nwire;", "bad.vh")
     write("module bad(input a, output y);\nassign y = a & c; endmodule", "bad.v")
     assert message in cli(f"table {write(AB % body, 'c.v')}", status=2)
+
+
+PADDING = "wire " + ", ".join(f"unused{k}" for k in range(1000)) + ";"  # makes a file long
+
+
+@pytest.fixture
+def scripts(monkeypatch):
+    """Say of each run of Yosys whether it was spared the slow passes."""
+    runs, run = [], yosys.run
+
+    def watched(script, files):
+        runs.append("long" if "opt_clean" in script else "short")
+        return run(script, files)
+
+    monkeypatch.setattr(yosys, "run", watched)
+    return runs
+
+
+# Each has its value on all rows at once, as bits of an integer.
+STATEMENTS = {
+    "assign {y} = {a};": lambda a, b, c: a,
+    "assign {y} = ~{a};": lambda a, b, c: ~a,
+    "assign {y} = !{a} && {b};": lambda a, b, c: ~a & b,
+    "assign {y} = ~(~{a} | {b});": lambda a, b, c: a & ~b,
+    "assign {y} = {a} ~^ ~(~{b});": lambda a, b, c: ~a ^ b,
+    "assign {y} = ~{a} ? {b} : ~{c};": lambda a, b, c: ~a & b | a & ~c,
+    "assign {y} = ^{{{a}, {b}, 1'b1, {c}}};": lambda a, b, c: ~a ^ b ^ c,
+    "assign {y} = 1'h0;": lambda a, b, c: 0,
+    "not ({y}, {a});": lambda a, b, c: ~a,
+    "buf ({y}, {a});": lambda a, b, c: a,
+    "nand ({y}, {a}, {b}, {c});": lambda a, b, c: ~(a & b & c),
+    "nor ({y}, {a}, {b});": lambda a, b, c: ~(a | b),
+    "xor ({y}, {a}, {b});": lambda a, b, c: a ^ b,
+}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_netlist_of_gates(write, each_yosys, scripts, monkeypatch, seed):
+    rng, inputs = random.Random(seed), ["u[0]", "u[1]", "d[2]", "d[1]", "\\e[0] "]
+    values = {n: sum((row >> 4 - k & 1) << row for row in range(32)) for k, n in enumerate(inputs)}
+    outputs, body = [f"y[{k}]" for k in range(59, -1, -1)], []
+    for y in rng.sample([*outputs, *(f"w[{k}]" for k in range(60))], 120):
+        form, (a, b, c) = rng.choice(list(STATEMENTS)), rng.choices(list(values), k=3)
+        values[y] = STATEMENTS[form](values[a], values[b], values[c])
+        body.insert(rng.randint(0, len(body)), form.format(y=y, a=a, b=b, c=c))
+    head = "module m(input [0:1] u, input [2:1] d, input \\e[0] , output [59:0] y); wire [59:0] w;"
+    circuit = load(write("\n".join([head, PADDING, *body, "endmodule"]), "m.v"))
+    assert columns(circuit).split() == [f"{values[y] % 2**32:032b}"[::-1] for y in outputs]
+    monkeypatch.setattr(reader, "is_gate_level", lambda sources: False)
+    careful = load("m.v")
+    assert scripts == ["short", "long"]
+    assert columns(circuit) == columns(careful)
+    for ours, theirs in (circuit.inputs, careful.inputs), (circuit.outputs, careful.outputs):
+        assert (ours, ours.ascending) == (theirs, theirs.ascending)
+
+
+@needs_yosys
+def test_a_long_netlist_keeps_its_gates_and_their_names(write):
+    body = "wire p, q, r, s, idle; nor (p, a, b); assign q = ~p, r = ~a & q, s = ~r, y = ~s;"
+    circuit = load(write(AB % f"{PADDING} {body} assign idle = a ^ b;", "m.v"))
+    assert (list(circuit.wires), column(circuit)) == (["a", "b", "q", "y"], "0100")
+    assert [role.label for role in circuit.body.roles] == ["OR", "AND"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "",
+        "wire w;\nassign y = a & w;",
+        "wire sum;\nxor(smu, a, b);\nassign y = sum;",
+        "wire [1:0] v = {a, a};\nassign y = v[0] ^ v[2];",
+        "wire [1:0] v;\nassign v[2] = a, y = b;",
+        "wire [0:0] v = a;\nassign y = v[b];",
+        "wire w = 0;\nand(w, a, a);\nassign y = b;",
+        "assign y = a;\nassign y = ~a;",
+        "assign a = b, y = a;",
+        "wire p;\nassign p = ~(y & a), y = ~p;",
+        "wire p;\nassign p = y, y = p;",
+        "assign y = ~y;",
+        "assign y = a ? b : 1'bz;",
+        "wor y; assign y = a, y = b;",
+        "missing u(a, y);",
+        "assign y = a &;",
+    ],
+)
+def test_length_changes_no_error_and_no_dont_care(write, each_yosys, body):
+    def outcome(text):
+        try:
+            return columns(load(write(AB % text, "m.v")))
+        except CircuitError as error:
+            return str(error)
+
+    assert outcome(PADDING + body) == outcome(body)
 
 
 @needs_yosys

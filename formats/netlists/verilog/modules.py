@@ -17,17 +17,19 @@ _START = r"(?<![\w$\\'.])"  # of a name
 _NAME = r"(?:[A-Za-z_][\w$]*+|\\\d+)"
 _MODULE = (
     rf"(?s){_START}(?:macro)?module\s+(?:automatic\s+)?({_NAME})"
-    rf".*?(?:{_START}endmodule\b(?:\s*:\s*{_NAME})?[\s;]*|\Z)"
+    rf"(?:[^e]++|e)*?(?:{_START}endmodule\b(?:\s*:\s*{_NAME})?[\s;]*|\Z)"
 )
 _INSTANCE = rf"{_START}({_NAME})(?=\s*(?:#|{_NAME}\s*(?:\[[^]]*\]\s*)?\())"
 _NAMELESS_INSTANCE = rf";\s*({_NAME})\s*\("  # a common slip, which Yosys will point out
 _PROPERTY = rf"(?s){_START}(property|sequence)\s+\w.*?\bend\1\b(\s*:\s*\w+)?"
 _ATTRIBUTE = r"(?s)\(\*(?!\s*\))(?:(?!full_case|parallel_case|;).)*?\*\)"
 _PRINTING = (
-    r"(?<![\w$])\$(f?(display|write|strobe|monitor)[bho]?|monitoro(n|ff)|dump\w+|timeformat|finish"
-    r"|stop|info|warning|error|fatal)\b[^;]*"
+    r"\$(?<![\w$].)(f?(display|write|strobe|monitor)[bho]?|monitoro(n|ff)|dump\w+|timeformat"
+    r"|finish|stop|info|warning|error|fatal)\b[^;]*"
 )
 _UNKNOWN = r"'[sS]?(?:[bodhBODH]\s*[\da-fA-F_]*)?[xzXZ?][\w?]*"
+_GATE_WORDS = "module endmodule input output wire assign and nand or nor xor xnor not buf"
+_NOT_OF_GATES = r"[^][\w\s\\(){}:,;=&|^~!?']|[=!]=|'(?![bodh][\da-fA-F_]++(?![\w?]))"
 
 Edit = tuple[str, int]  # the new text, and the end of what it replaces
 
@@ -147,7 +149,8 @@ def _tidy(source: Source, kept: set[str], top: str) -> None:
     if re.search(checks, source.text):
         pattern = rf"{_START}(\w+\s*:\s*)?(?:{checks})\s*(property|final|#0)?(?=\s*\()"
         source.text = _rewritten(source.text, pattern, _as_if)
-    if found := re.search(rf"[=!]==[\s(]*\d*\s*{_UNKNOWN}|{_UNKNOWN}[\s)]*[=!]==", source.text):
+    test = rf"[=!]==[\s(]*\d*\s*{_UNKNOWN}|{_UNKNOWN}[\s)]*[=!]=="
+    if "==" in source.text and (found := re.search(test, source.text)):
         raise mistake(source.place(found.start()), "no gate can test for x or z; remove the test")
     if found := re.search(r"[^\t-\r -~]", source.text):
         message = f"Verilog allows {found[0]!r} only in a comment; use ASCII"
@@ -194,6 +197,16 @@ def _guarded(module: str) -> str:
         return new, end
 
     return _rewritten(module, pattern, guard) if arrays else module
+
+
+def is_gate_level(sources: list[Source]) -> bool:
+    """Is this one module of wires, gates, and assignments that have only bitwise operators?"""
+    text = sources[0].text.replace("(* top *)", "", 1)
+    if len(sources) > 1 or text.count("endmodule") > 1 or re.search(_NOT_OF_GATES, text):
+        return False
+    is_named_as_made_up = any(word[0] == "\\" and "$" in word for word in sources[0].words)
+    keywords = KEYWORDS.intersection(re.findall(r"\w+", text))
+    return keywords.issubset(_GATE_WORDS.split()) and not is_named_as_made_up
 
 
 def files_for_yosys(sources: list[Source]) -> dict[str, str]:

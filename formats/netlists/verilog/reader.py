@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,20 +12,20 @@ from ....base.errors import notices
 from ....base.names import Namer, with_suffix
 from ....composer import Circuit
 from ....composer.netlists.linking import UndrivenWire
-from ....composer.netlists.netlist import Place, mistake
-from ....logic.covers import Cover
+from ....composer.netlists.netlist import Netlist, Place, mistake
 from ....logic.ports import split_bit
-from ....simulator.boolean import BUFFER, INVERTER
+from ....simulator.boolean import INVERTER
 from ..blif_parser import Latch, Model, Names, Use, parse
 from ..blif_reader import build
 from ..clocks import Trigger
 from ..words import Text
 from . import yosys, yosys_cells
+from .gates import with_inverters_folded, without_aliases
 from .messages import Report
-from .modules import files_for_yosys, gather, restored
+from .modules import files_for_yosys, gather, is_gate_level, restored
+from .source import Source
 from .unknowns import ALWAYS, FLAG, can_rise, resolve
 
-_INVERT = str.maketrans("01", "10")
 _ASSIGNMENT = r"(?<![\w$\\])(?:\\(\S++)|([\w$]++))(?=\s*+(?:\[[^][]*+\]\s*+)?<=)"
 _SCRIPT = [
     "hierarchy -check; dump -o out.cases p:*; proc -noopt; setundef -undef",
@@ -38,43 +39,75 @@ _SCRIPT = [
     "techmap -max_iter 1 -map spreading.v t:$anyseq %co*; setundef -anyseq",
     "techmap; opt_expr -keepdc -mux_undef -mux_bool; setundef -anyseq",
     "opt_clean",  # with -purge, a register would take the name of an output that it drives
-    # BLIF cannot tell a vector from wires named like its bits.
-    "write_blif -noalias out.blif; blackbox A:top; write_json out.json",
+    "write_blif -noalias out.blif",
 ]
+# For gates alone, which have no x or register. Arrays do the rest, many times as fast as Yosys.
+_SHORT_SCRIPT = ["simplemap; write_blif out.blif"]
+_LONG_TEXT = 10_000  # characters; below that, there is little time to save
 
 
 def read(path: Path) -> Circuit:
-    sources = gather(path)
+    sources, circuit = gather(path), None
+    if len(sources[0].text) > _LONG_TEXT and is_gate_level(sources):
+        with suppress(CircuitError):  # the whole script will say what is wrong, and where
+            circuit = _read_gates(path, sources)
+    circuit = circuit or _read_anything(path, sources)
+    circuit.files += sources[0].files
+    return circuit
+
+
+def _read_gates(path: Path, sources: list[Source]) -> Circuit | None:
+    top, ascending, _ = _elaborated(path, sources, _SHORT_SCRIPT)
+    gates = without_aliases(top.names, dict(top.inputs), dict(top.outputs))
+    if gates is None or top.body:
+        return None
+    names = [f"${k}" if "$" in name[1:] else name for k, name in enumerate(gates.names)]
+    return _ordered(_folded(replace(top, names=gates._replace(names=names))), ascending)
+
+
+def _read_anything(path: Path, sources: list[Source]) -> Circuit:
+    top, ascending, report = _elaborated(path, sources, _SCRIPT)
+    top.body = [item._replace(place=0) for item in top.items()]
+    try:
+        circuit = _built(top, ascending, restored(sources[0].text, sources[0]))
+    except CircuitError as error:
+        raise report.with_line(error) from None
+    if circuit.care:
+        notices.info("%s gives x or z on some rows, which are read as don't-cares.", path)
+    return _ordered(circuit, ascending)
+
+
+def _elaborated(
+    path: Path, sources: list[Source], passes: list[str]
+) -> tuple[Model, set[str], Report]:
+    """Run Yosys. Return its gates, the buses that count upwards, and what it said."""
     files = files_for_yosys(sources)
     # Without -nodpi, a file could have Yosys call any function of the C library. Without -nopp,
     # it could have Yosys read any file. No text of the user's is part of the script.
     command = "read_verilog -nopp -nodpi -noblackbox"
     script = [f"{command} {'-sv' * n.endswith('.sv')} {n}" for n in files if n.endswith("v")]
+    # BLIF cannot tell a vector from wires named like its bits.
+    script += [*passes, "json -o out.json A:top x:* %i"]
     cells = {"arising.v": yosys_cells.ARISING, "spreading.v": yosys_cells.SPREADING}
-    log, out = yosys.run("; ".join(script + _SCRIPT), files | cells)
+    log, out = yosys.run("; ".join(script), files | cells)
     report = Report(sources, log)
     report.check(out.get(".cases", ""))
     # Yosys keeps the backslash of some escaped names. One that ends a line continues nothing.
     blif = out[".blif"].replace(" \\", " ").replace("\\\n", "\\\\\n\n")
     top = parse(Text(blif.encode(), b".names "), path.stem)[0][0]
-    top.body = [item._replace(place=0) for item in top.items()]
-    modules = json.loads(out[".json"])["modules"].values()
-    declared = next(module["ports"] for module in modules if "top" in module["attributes"])
-    ports = {name.removeprefix("\\"): port for name, port in declared.items()}
+    (module,) = json.loads(out[".json"])["modules"].values()
+    ports = {name.removeprefix("\\"): port for name, port in module["ports"].items()}
     _check_plain(top, ports, report)
     ascending = {name for name, port in ports.items() if port.get("upto")}
     ascending |= {name + end for name in ascending for end in ("_state", "_next", "_state_next")}
     top.inputs, top.outputs = _as_declared(top.inputs, ports), _as_declared(top.outputs, ports)
-    try:
-        circuit = _built(top, ascending, restored(sources[0].text, sources[0]))
-    except CircuitError as error:
-        raise report.with_line(error) from None
+    return top, ascending, report
+
+
+def _ordered(circuit: Circuit, ascending: set[str]) -> Circuit:
     for made in filter(None, [circuit, circuit.care]):
         made.inputs.ascending |= ascending
         made.outputs.ascending |= ascending
-    if circuit.care:
-        notices.info("%s gives x or z on some rows, which are read as don't-cares.", path)
-    circuit.files += sources[0].files
     return circuit
 
 
@@ -91,13 +124,12 @@ def _built(top: Model, ascending: set[str], text: str) -> Circuit:
     latches = _by_register(_latches(top), ascending, text)
     top.body = [*latches, *(item for item in top.body if not isinstance(item, Latch))]
     flags = resolve(top)
-    _fold_inverters(top)
     ends = [[name, name] for name, _ in top.outputs] + [latch.wires for latch in latches]
     for wire, name in ends:
         if flags.get(wire) == ALWAYS:
             raise UndrivenWire("$undef", name, 0, "")
     values = [item for item in top.body if not item.wires[-1].startswith(FLAG)]
-    circuit = build(replace(top, body=values), {})
+    circuit = _folded(replace(top, body=values))
     if latches and not (circuit.clock.wire or circuit.clock.fault):
         raise UndrivenWire(latches[0].trigger.wire, latches[0].wires[1], 0, "")
     reached = list(dict.fromkeys(flags[wire] for wire, _ in ends if wire in flags))
@@ -112,9 +144,8 @@ def _care(top: Model, flags: list[str], circuit: Circuit) -> Circuit:
     counts = [Names([flag, f"$counts{k}"], INVERTER, 0) for k, flag in enumerate(flags)]
     model = Model("care", 0, top.inputs + states, [(gate.wires[1], 0) for gate in counts])
     model.body += [item for item in top.body if isinstance(item, Names)] + counts
-    _fold_inverters(model)
     care = Circuit("care")
-    wires = care.add_circuit(build(model, {}), *care.add_inputs(*circuit.inputs))
+    wires = care.add_circuit(_folded(model), *care.add_inputs(*circuit.inputs))
     for name, wire in zip(circuit.outputs, wires.values(), strict=True):
         care.add_output(name, wire)
     return care
@@ -167,18 +198,9 @@ def _rename_made_up_wires(top: Model) -> None:
     top.body = top.renamed({wire: short(wire) for wire in top.wires()})
 
 
-def _fold_inverters(top: Model) -> None:
-    """Yosys makes a gate of every inversion. Fold in those that have no wire of the user's."""
-    made = {i.wires[-1]: i for i in top.body if isinstance(i, Names) and i.wires[-1][0] == "$"}
-    for index, item in enumerate(top.body):
-        if not isinstance(item, Names):
-            continue
-        (*sources, output), (cubes, value) = item.wires, item.cover
-        if item.cover in (INVERTER, BUFFER) and (inner := made.get(sources[0])):
-            sources, (cubes, value) = inner.wires[:-1], inner.cover
-            value ^= item.cover == INVERTER
-        for k, source in enumerate(sources):
-            if (inner := made.get(source)) and inner.cover == INVERTER:
-                sources[k] = inner.wires[0]
-                cubes = tuple(c[:k] + c[k].translate(_INVERT) + c[k + 1 :] for c in cubes)
-        top.body[index] = Names([*sources, output], Cover(cubes, value), item.place)
+def _folded(model: Model) -> Circuit:
+    gates = [item for item in model.body if isinstance(item, Names)]
+    uses = [(wires[-1], cover, wires[:-1], 0) for wires, cover, _ in gates]
+    names = with_inverters_folded(Netlist.of(uses) if uses else model.names)
+    rest = [item for item in model.body if not isinstance(item, Names)]
+    return build(replace(model, body=rest, names=names), {})

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from ....base import CircuitError, limits
 from ....base.errors import printable
 from ....base.files import note_use, read_text, readable, reading
 from ....composer.netlists.netlist import Place, mistake
+from ..words import at_line
 
 _WORD = r'"(?:\\.|[^"\\\n\0])*+"|"|\\\S*'  # a string, or an escaped name
 _COMMENT = r"//.*|/\*(?s:.*?)(?:\*/|\Z)"
@@ -65,13 +67,14 @@ class Source:
 
     def _expand(self, text: str, file: Path, line: int, depth: int) -> None:
         done, token = 0, re.compile(rf"{_WORD}|`(\w*)|\Z")
+        at = partial(at_line, "" if file == self.main.path else file.name)
         while found := token.search(text, done):
             for number, piece in enumerate(text[done : found.start()].split("\n")):
                 line += bool(number)
-                self._add(piece, self._at(file, line))
+                self._add(piece, at(line))
             if not found[0]:
                 return
-            done, place = found.end(), self._at(file, line)
+            done, place = found.end(), at(line)
             if found[1] in _CONDITIONS:
                 done = self._branch(found[1], text, done, place)
             elif self._skipping():
@@ -94,9 +97,6 @@ class Source:
                 number = self.words.setdefault(found[0], len(self.words))
                 self._add(f'"{number}"' if found[0][0] == '"' else f"\\{number} ", place)
             line += text.count("\n", found.start(), done)
-
-    def _at(self, file: Path, line: int) -> Place:
-        return line if file == self.main.path else f"{file.name}, line {line}"
 
     def _skipping(self) -> bool:
         return any(branch != "taken" for branch in self._branches)
