@@ -8,7 +8,7 @@ import numpy as np
 from ..base import limits
 from ..composer import Circuit
 from ..composer.order import needed_first
-from ..logic.covers import irredundant, literals
+from ..logic.covers import irredundant_each, literals
 from .extraction import flat_tables, true_logic
 
 _Cube = tuple[int, int]  # the inputs that must be 1 and those that must be 0, as bits
@@ -19,7 +19,8 @@ def collapsed(circuit: Circuit, value: bool) -> Sequence[Sequence[str]]:
     """Return, for each output, cubes on which it is `value`."""
     if len(circuit.inputs) > limits.COVER_INPUTS:
         return _multiplied_out(circuit, value)
-    return [irredundant(table == value, table != value) for table in flat_tables(circuit)]
+    tables = [table == value for table in flat_tables(circuit)]
+    return irredundant_each(tables, [~table for table in tables])
 
 
 def _multiplied_out(circuit: Circuit, value: bool) -> list[list[str]]:

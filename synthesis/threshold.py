@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,6 +64,10 @@ def _with_weights(weights: NDArray, on: Flat, off: Flat) -> Neuron | None:
 
 def _by_linear_program(on: Flat, off: Flat) -> Neuron | None:
     width, side = width_of(on), on.astype(np.int8) - off
+    for i, j in combinations(range(width), 2):  # this spares most tables the solver's start
+        pair = side.reshape(2**i, 2, 2 ** (j - i - 1), 2, -1)
+        if np.ptp(pair[:, 0, :, 1] - pair[:, 1, :, 0]) == 4:
+            return None  # each of these inputs would have to outweigh the other
     rows = np.random.default_rng(0).permutation(np.flatnonzero(side))
     found = separate(table_of(rows, width), side[rows], np.arange(width + 1)).weights
     return None if found is None else threshold_gate(tuple(map(int, found[1:])), -int(found[0]))
