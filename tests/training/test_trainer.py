@@ -11,13 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import all_rows, circuits
 
+from thetagate.base.vectors import tracing
 from thetagate.composer import from_theta
 from thetagate.logic import CircuitError
 from thetagate.simulator import Network
 from thetagate.training import retrain, trainer
 from thetagate.training.backprop import descend, gradient
 from thetagate.training.examples import Examples
-from thetagate.training.kernels import problem, shapes, tracing
+from thetagate.training.kernels import problem, shapes
 from thetagate.training.runs import KEPT_CURVES, curve_epochs
 from thetagate.training.settings import DIVERGED, Settings
 

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...base.processor import aligned
+from ...base.vectors.tracing import Variable, kernel, repeat, span, when
+from ...base.vectors.values import Value, cast, maximum, minimum, where
 from .gradients import Scratch, sweep
 from .optimizers import first_states, homes, step
 from .problem import Problem
-from .tracing import Variable, kernel, repeat, span, when
-from .values import Value, cast, maximum, minimum, where
 
 _FREE = -1
 _LEAST_EPOCHS = 8  # so that a call's setting up is a small part of it

@@ -6,11 +6,11 @@ from itertools import product
 from operator import add
 from typing import Any, NamedTuple
 
+from ...base.vectors.tracing import Variable, maybe, span, when
+from ...base.vectors.values import Array, Value, as_bits, cast, clamp, fma, shuffle, where
 from . import shapes
 from .layout import SIDE
 from .problem import Form
-from .tracing import Variable, maybe, span, when
-from .values import Array, Value, as_bits, cast, clamp, fma, shuffle, where
 
 _RPROP_LEAST_SLOPE = 3e-7  # rprop reads only signs, so with this a saturated neuron still learns
 

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...base.arrays import Indices
+from ...base.vectors.tracing import span
+from ...base.vectors.values import Value, cast, clamp, fma, maximum, minimum, sqrt, where
 from ..settings import CANCELLED, DIVERGED
 from .gradients import Scratch, per_run
 from .problem import Problem
-from .tracing import span
-from .values import Value, cast, clamp, fma, maximum, minimum, sqrt, where
 
 _ADAM_DECAY = 0.999
 

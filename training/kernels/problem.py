@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...base import CircuitError, limits
+from ...base.vectors.tracing import processor
 from ...simulator import Network
 from ..examples import Examples
 from ..readout import Readout
@@ -19,7 +20,6 @@ from ..settings import Settings
 from ..unrolling import as_rows, unrolled
 from .layout import Layout, layout
 from .shapes import shapes_of
-from .tracing import processor
 
 _REGISTERS = 4  # in a block
 _SIDE_BY_SIDE = 2**15  # the most parameters, over the runs, so that they stay in the cache

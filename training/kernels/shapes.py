@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.vectors.tracing import either
+from ...base.vectors.values import Value, clamp, fma, mantissa_to_exponent, maximum, minimum, where
 from ...gates.activations import Activation
 from ..readout import Readout
-from .tracing import either
-from .values import Value, clamp, fma, mantissa_to_exponent, maximum, minimum, where
 
 Z_LIMIT = 30.0  # further out, products of activations would be denormal, which is slow
 
