@@ -1,9 +1,8 @@
-"""Compile kernels once, and run them on threads."""
+"""Have Numba compile a function once, and keep it on disk."""
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from numba.core import config
 from numba.core.compiler_lock import global_compiler_lock
@@ -11,10 +10,6 @@ from numba.core.registry import CPUDispatcher
 
 from .errors import notices
 from .kernel_cache import Entry
-from .processor import WORKERS as WORKERS
-from .processor import aligned as aligned
-
-T = TypeVar("T")
 
 _SETTINGS: Any = vars(config)
 
@@ -58,21 +53,3 @@ class _Kernel(CPUDispatcher):
 @cache
 def _announce() -> None:
     notices.info("Compiling a kernel for this processor. This takes a few seconds, once.")
-
-
-def in_parallel(task: Callable[[T], None], items: Iterable[T]) -> None:
-    """Run serial kernels on a pool, since Numba's own threads hang after a fork.
-
-    Tasks must be short: Ctrl-C waits for those that have started.
-    """
-    items = list(items)
-    if len(items) <= 1 or WORKERS == 1:
-        for item in items:
-            task(item)
-        return
-    pool = ThreadPoolExecutor(WORKERS)
-    try:
-        for _ in pool.map(task, items):
-            pass
-    finally:
-        pool.shutdown(cancel_futures=True)

@@ -18,7 +18,7 @@ import torch
 from common import fastest
 from forward import torch_levels
 
-from thetagate.base.jit import WORKERS
+from thetagate.base.processor import WORKERS
 from thetagate.formats import load
 from thetagate.simulator import Network, Simulation
 

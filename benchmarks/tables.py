@@ -20,7 +20,7 @@ import numpy as np
 import straight
 from common import command, dense, fastest, layered
 
-from thetagate.base import jit
+from thetagate.base import processor
 from thetagate.cli import main
 from thetagate.formats import load, save
 from thetagate.logic import TruthTable
@@ -70,7 +70,7 @@ def write_latched(circuit: object, folder: Path) -> int:
 
 
 def on_threads(network: Network, threads: int) -> TruthTable:
-    bits.WORKERS = jit.WORKERS = threads
+    bits.WORKERS = processor.WORKERS = threads
     return network.truth_table()
 
 

@@ -7,7 +7,8 @@ long sequence costs a single vector operation for each step.
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.jit import WORKERS, aligned, in_parallel, kernel
+from ...base.jit import kernel
+from ...base.processor import WORKERS, aligned, in_parallel
 from ...logic.tiles import Bits
 from ..ands import Ands
 from ..feedback import Feedback

@@ -7,7 +7,8 @@ visited in the order that leaves most stages as they were.
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.jit import WORKERS, aligned, in_parallel, inline, kernel
+from ...base.jit import inline, kernel
+from ...base.processor import WORKERS, aligned, in_parallel
 from ...logic.tiles import TILE, TILE_ROWS, Bits, Tiles
 from ..ands import Ands, Literals
 from .bit_code import Code, lowered

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...base.arrays import Indices
-from ...base.jit import WORKERS, aligned, in_parallel, inline, kernel
+from ...base.jit import inline, kernel
+from ...base.processor import WORKERS, aligned, in_parallel
 from ...composer.wiring import Wiring
 from .. import ticks
 from ..feedback import Feedback

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.jit import WORKERS, aligned, in_parallel, inline, kernel
+from ...base.jit import inline, kernel
 from ...base.limits import VALUE
+from ...base.processor import WORKERS, aligned, in_parallel
 from ...composer.wiring import Wiring
 from .. import chunks
 from .program import AHEAD, BUNDLE, FIRST, LATER, LINE, PAIR, PLAIN, SLOT, Program, program
