@@ -69,15 +69,30 @@ class _Stamps:
 
 
 def _any_rows(block: Block, row: str, widths: list[int], style: Format) -> Iterator[bytes]:
-    texts = [_is_text(values) for part in block for values in part.T]
-    numbers = ("%s" if text or not w else f"%{w}s" for text, w in zip(texts, widths, strict=True))
-    template = row.replace(CELL, "%s") % tuple(numbers)
-    step = max(64, _CELLS_AT_ONCE // max(1, len(widths)))
+    """One % fills in many rows. It rounds real numbers itself, which spares a string for each."""
+
+    def is_rounded(part: NDArray) -> bool:
+        return part.dtype == np.float64 and not style.exact
+
+    def filling(part: NDArray) -> NDArray:
+        if is_rounded(part):
+            return part.astype(object)
+        return np.fromiter(_cells(part.ravel(), style), object, part.size).reshape(part.shape)
+
+    if not len(block[0]):
+        return
+    texts = [isinstance(value, str) for part in block for value in part[0].tolist()]
+    kinds = chain(*([".8g" if is_rounded(part) else "s"] * part.shape[1] for part in block))
+    fields = zip(texts, widths, kinds, strict=True)
+    template = row.replace(CELL, "%s") % tuple(
+        f"%{'' if text else width or ''}{kind}" for text, width, kind in fields
+    )
+    step, padded = max(8, _CELLS_AT_ONCE // max(1, len(widths))), np.flatnonzero(texts[:-1])
     for start in range(0, len(block[0]), step):
-        cells = [_cells(values, style) for part in block for values in part[start : start + step].T]
-        for index in np.flatnonzero(texts[:-1]):  # the last column needs no padding
-            cells[index] = [pad(cell, widths[index], left=True) for cell in cells[index]]
-        yield encoded("".join(map(template.__mod__, zip(*cells, strict=True))))
+        cells = np.hstack([filling(part[start : start + step]) for part in block])
+        for index in padded:  # the last column needs no padding
+            cells[:, index] = [pad(cell, widths[index], left=True) for cell in cells[:, index]]
+        yield encoded(template * len(cells) % tuple(cells.ravel().tolist()))
 
 
 def _fitted(columns: Sequence[Column], first: Block) -> tuple[list[Column], list[str]]:

@@ -198,3 +198,16 @@ def test_npy_rows(write):
     ).items():
         with pytest.raises(CircuitError, match=rf"{name}\.npy: .*{message}"):
             read_rows(f"{name}.npy", inputs)
+
+
+@pytest.mark.parametrize("shape", [(20, 9000), (9000, 20)])
+def test_real_numbers_keep_their_places_in_a_large_table(shape):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=shape) * 10.0 ** rng.integers(-9, 12, shape)
+    table = passing(*(f"x{k}" for k in range(shape[1]))).run(values)
+    expected = [[format(x, ".8g") for x in row] for row in values.tolist()]
+    lines = table.render().splitlines()[2:]
+    assert [line.split()[: shape[1]] for line in lines] == expected
+    assert len(set(map(len, lines))) == 1
+    exact = np.loadtxt(io.StringIO(table.render("csv")), delimiter=",", skiprows=1)
+    assert np.array_equal(exact[:, : shape[1]], values)
