@@ -1,7 +1,12 @@
 """How long a search may go on."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+Pace = Callable[[Iterable[Any]], Iterator[Any]]  # `Budget.paced`, or `iter` for what must finish
+
+_STRIDE = 2**14  # neurons: a small network always gets its first tidying
 
 
 class OutOfTime(Exception):
@@ -23,3 +28,10 @@ class Budget:
         if self._shown < (share := max(gone, min(self.spent / self.planned, 1))) - 0.001:
             self._shown = share
             self._progress(share)
+
+    def paced(self, neurons: Iterable[Any]) -> Iterator[Any]:
+        """Look at the clock now and then, since even copying a large network takes seconds."""
+        for count, neuron in enumerate(neurons, 1):
+            if not count % _STRIDE:
+                self.spend(0)
+            yield neuron

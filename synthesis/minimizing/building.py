@@ -1,6 +1,7 @@
 """Make a circuit of a network with whole weights."""
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from ...base.names import Namer
 from ...composer import Circuit
 from ...composer.storage.body import Body
 from ...composer.storage.wires import Wires
+from ...gates import Neuron
 from ...gates.activations import SIGMOID, Activation
 from ...gates.library import WEIGHT
 from ...gates.role import Role
@@ -27,11 +29,15 @@ def as_circuit(net: Net, like: Circuit, kind: Activation) -> Circuit:
     hidden = [neuron for neuron in net.forms if neuron not in wires]
     wires |= {neuron: namer.fresh(f"h{k}") for k, neuron in enumerate(hidden, 1)}
     heaviest = _heaviest_readers(net, like, totals)
+
+    @cache
+    def gate(weights: tuple[int, ...], bias: int, gain: int) -> Neuron:
+        return threshold_gate(weights, -bias).scaled(gain)
+
     for neuron, form in net.forms.items():
         sources = sorted(form)[1:]
-        gate = threshold_gate(tuple(form[source] for source in sources), -form[0])
-        gain = _gain(heaviest.get(neuron, 1))
-        new.add(gate.scaled(gain), *(wires[source] for source in sources), name=wires[neuron])
+        part = gate(tuple(map(form.get, sources)), form[0], _gain(heaviest.get(neuron, 1)))
+        new.add(part, *(wires[source] for source in sources), name=wires[neuron])
     result = like.with_body(new.body, Wires(like.inputs.copy(), new.wires.neurons))
     result.drivers = {name: wires[s] for name, s in zip(like.outputs, net.outputs, strict=True)}
     if kind != SIGMOID:

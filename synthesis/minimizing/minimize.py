@@ -66,10 +66,12 @@ def minimize(
     budget, examples = Budget(timeout or math.inf, progress), Examples.of(circuit)
     if depth == 1 and (clash := examples.clash(circuit)):
         raise CircuitError(f"{option('depth', 1)} cannot be met: {clash}")
+    is_narrow = not max_weight and np.diff(circuit.wiring.starts).max(initial=0) <= bounds.fan_in
+    may_stay = is_narrow and circuit.depth <= bounds.depth and kind.name == SIGMOID.name
     search, stopped, interrupted = Search(circuit, examples, bounds, effort, budget), True, False
     try:
         with suppress(OutOfTime):
-            search.run()
+            search.run(may_stay)
             stopped = False
     except KeyboardInterrupt:
         if not search.best:
@@ -78,8 +80,6 @@ def minimize(
 
     asked = listing(option(key, value) for key, value in given.items())
     before, net = Size.of(circuit), search.best
-    is_narrow = not max_weight and np.diff(circuit.wiring.starts).max(initial=0) <= bounds.fan_in
-    may_stay = is_narrow and before.depth <= bounds.depth and kind.name == SIGMOID.name
     if may_stay and (not net or len(net.forms) > before.neurons):
         notices.info("No network of as few gates was found, so these neurons stay as they are.")
         result = Minimized(circuit.copy(), before, before, search.floor, stopped, limits=asked)

@@ -6,8 +6,11 @@ each signal that it reads, and it fires where their sum is 0 or more. AND is {0:
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from math import gcd
 from typing import NamedTuple
+
+from .budget import Pace
 
 Form = dict[int, int]
 
@@ -58,21 +61,29 @@ class Net:
     def __init__(self, inputs: int) -> None:
         self.inputs, self.outputs = inputs, list[int]()
         self.forms: dict[int, Form] = {}
-        self.readers: defaultdict[int, set[int]] = defaultdict(set)
         self.floor = 0  # the fewest neurons that its outputs are known to need
         self._last = inputs
 
+    @cached_property
+    def readers(self) -> defaultdict[int, set[int]]:
+        """Most copies are never asked for these. Once they are, `put` keeps them up."""
+        readers = defaultdict(set)
+        for neuron, form in self.forms.items():
+            for source in form:
+                readers[source].add(neuron)
+        return readers
+
     def add(self, form: Form) -> int:
         self._last += 1
-        self.put(self._last, form)
+        (self.put if "readers" in vars(self) else self.forms.__setitem__)(self._last, form)
         return self._last
 
     def put(self, neuron: int, form: Form) -> None:
         for source in self.forms.get(neuron, ()):
             self.readers[source].discard(neuron)
-        self.forms[neuron] = form
         for source in form:
             self.readers[source].add(neuron)
+        self.forms[neuron] = form
 
     def drop(self, neuron: int) -> None:
         self.put(neuron, {})
@@ -106,7 +117,7 @@ class Net:
         sizes = [abs(w) for form in self.forms.values() for signal, w in form.items() if signal]
         return len(self.forms), len(sizes), sum(sizes)
 
-    def tidied(self) -> "Net":
+    def tidied(self, pace: Pace = iter) -> "Net":
         """Return a copy in order, without unread neurons, twins, or needless NOTs and constants."""
         kept, known = Net(self.inputs), dict[frozenset[tuple[int, int]], int]()
         values = {signal: {signal: 1} for signal in range(self.inputs + 1)}
@@ -120,7 +131,7 @@ class Net:
         for output in self.outputs:  # a neuron that an output inverts may as well be that output
             if output > self.inputs and len(form := self.forms[output]) == 2 and form[0] >= 0:
                 wanted.add(-max(form))
-        for old in self.cone(self.outputs):
+        for old in pace(self.cone(self.outputs)):
             form = combined(*((weight, values[s]) for s, weight in self.forms[old].items()))
             low, high = extremes(form)
             if low >= 0 or high < 0:
@@ -135,4 +146,4 @@ class Net:
         for output in self.outputs:
             plain = len(value := values[output]) == 1 and 0 not in value
             kept.outputs.append(max(value) if plain else neuron(combined((1, value), (-1, {0: 1}))))
-        return kept if len(kept.cone(kept.outputs)) == len(kept.forms) else kept.tidied()
+        return kept if len(kept.cone(kept.outputs)) == len(kept.forms) else kept.tidied(pace)

@@ -9,7 +9,7 @@ import numpy as np
 from ...composer import Circuit
 from ...simulator import Network
 from . import starts
-from .budget import Budget, OutOfTime
+from .budget import Budget, OutOfTime, Pace
 from .collapse import collapse, flatten, split
 from .exact import MOST_OUTPUTS, MOST_ROWS, Exact, distinct
 from .examples import Examples
@@ -47,11 +47,13 @@ class Search:
     def optimal(self) -> bool:
         return self.best is not None and len(self.best.forms) <= self.floor
 
-    def run(self) -> None:
+    def run(self, may_stay: bool) -> None:
+        """Unless the circuit `may_stay` as it is, its own neurons are taken even after the time."""
         circuit, examples = self._circuit, self._examples
         bounds, budget = self._bounds, self._budget
         budget.planned = self._worth(circuit.neuron_count // 3) + 1e6 * circuit.neuron_count
-        own = self._starts(starts.own_neurons(Network(circuit), bounds))
+        pace = budget.paced if may_stay else iter
+        own = self._starts(starts.own_neurons(Network(circuit), bounds, pace), pace)
         rebuilt, exact = starts.from_logic(circuit, bounds, budget), None
         if own and len(circuit.inputs) > 3 and circuit.neuron_count <= _FEW_NEURONS:
             own += self._starts(rebuilt)  # it is quicker than exact search, and needs no kernel
@@ -85,20 +87,21 @@ class Search:
             self.floor = max(self.floor, self.outputs + helpers + 1)
         return self.optimal
 
-    def _offered(self, given: Net) -> Net:
+    def _offered(self, given: Net, pace: Pace = iter) -> Net:
         """Note a network if it is the best yet, and return a tidy copy to work on."""
         self.floor = max(self.floor, 0 if self._circuit.care else given.floor)
-        net = given.tidied()
+        net = given.tidied(pace)
         if self._fits(net) and (not self.best or net.size() < self.best.size()):
-            self.best, net = net, net.tidied()
+            self.best = net
+            net = net.tidied(self._budget.paced)
         self._budget.spend(3000 * net.size()[1])
         return net
 
-    def _starts(self, nets: Iterable[Net]) -> list[Net]:
+    def _starts(self, nets: Iterable[Net], pace: Pace = iter) -> list[Net]:
         """A start may be too deep, but its neurons must be within the bounds."""
         kept = []
-        for net in map(self._offered, nets):
-            if self._fits(net, any_depth=True):
+        for given in nets:
+            if self._fits(net := self._offered(given, pace), any_depth=True):
                 kept.append(net)
                 self._folded(net)
         return kept

@@ -16,7 +16,7 @@ from ...simulator.extraction import true_logic
 from ...simulator.margins import common_step
 from ..separation import all_rows, separate, signs_of
 from .adders import find_adders
-from .budget import Budget
+from .budget import Budget, Pace
 from .counting import STRIDES, count, symmetric
 from .diagrams import Diagrams, TooLarge, as_count, as_neuron, orders
 from .factoring import factored
@@ -26,13 +26,13 @@ _TABULATED = 12  # inputs of a neuron
 _RELATED = 8  # outputs, among which one may be an AND of two others
 
 
-def own_neurons(network: Network, bounds: Bounds) -> Iterator[Net]:
+def own_neurons(network: Network, bounds: Bounds, pace: Pace) -> Iterator[Net]:
     """Yield the network's own neurons, with whole weights, if they are proved to act as gates."""
     if not network.is_proved(neurons=True):
         return
     wiring, net = network.wiring.on_bits(), Net(len(network.inputs))
     known: dict[tuple[float, ...], list[int] | None] = {}
-    for k, bias in enumerate(wiring.biases.tolist()):
+    for k, bias in enumerate(pace(wiring.biases.tolist())):
         if (key := (bias, *wiring.weights[wiring.wires(k)].tolist())) not in known:
             known[key] = _whole(*key)
         if not (whole := known[key]):

@@ -382,6 +382,23 @@ def test_time_may_run_out_at_any_step(monkeypatch, turns):
     assert result.after.neurons <= circuit.neuron_count
 
 
+@pytest.mark.parametrize("turns", [0, 10, 25, 40])
+@pytest.mark.parametrize("to", ["sigmoid", "step"])
+def test_time_may_run_out_while_a_large_network_is_copied(monkeypatch, turns, to):
+    class Clock:
+        monotonic = iter(range(10**9)).__next__
+
+    monkeypatch.setattr(budget, "time", Clock)
+    monkeypatch.setattr(budget, "_STRIDE", 8)
+    result = minimize(circuit := load("multiplier:5"), timeout=turns + 0.5, to=to)
+    assert result.stopped
+    assert Clock.monotonic() <= turns + 3
+    assert_same(result, circuit)
+    assert {kind.name for kind in result.circuit.wiring.activations} == {to}
+    if (turns, to) == (0, "sigmoid"):
+        assert list(result.circuit.neurons()) == list(circuit.neurons())
+
+
 def test_ctrl_c_gives_the_best_so_far_and_spares_an_earlier_file(cli, monkeypatch):
     def progress(share):
         if share > 0.3:
