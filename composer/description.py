@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -29,6 +30,7 @@ def formula(neuron: Neuron, sources: Sequence[str], digits: int = 6) -> str:
 
 
 def neuron_records(circuit: Circuit) -> dict[str, dict[str, Any]]:
+    changed = cache(changes)
     return {
         wire: {
             "gate": n.role.label or None,
@@ -36,7 +38,7 @@ def neuron_records(circuit: Circuit) -> dict[str, dict[str, Any]]:
             "weights": n.weights,
             "inputs": sources,
             "activation": n.activation.name,
-            **changes(n.activation),
+            **changed(n.activation),
         }
         for wire, n, sources in circuit.neurons()
     }
