@@ -7,6 +7,7 @@ from .covers import Flat, as_cubes, irredundant, width_of
 
 WIDEST = 16  # inputs: the table of all cubes has 3^16 entries
 _MOST_ENTRIES = 2**22  # of the chart that says which prime has which row
+_SHORT_AXES = 4  # NumPy is slow along the last, so there only the cubes still left are tried
 
 
 def minimal(on: Flat, off: Flat, seconds: float) -> tuple[list[str], bool]:
@@ -39,9 +40,13 @@ def _primes(allowed: Flat) -> NDArray[np.intp]:
         halves = fits.reshape(2**axis, 2, -1)
         fits = np.concatenate([halves, halves[:, :1] & halves[:, 1:]], axis=1).ravel()
     prime = fits.copy()
-    for axis in range(width):
+    for axis in range(width - (last := min(width, _SHORT_AXES))):
         prime.reshape(3**axis, 3, -1)[:, :2] &= ~fits.reshape(3**axis, 3, -1)[:, 2:]
-    return np.flatnonzero(prime)[:, None] // 3 ** np.arange(width)[::-1] % 3
+    found = np.flatnonzero(prime)
+    for stride in 3 ** np.arange(last):
+        wider = found + (2 - found // stride % 3) * stride
+        found = found[(wider == found) | ~fits[wider]]
+    return found[:, None] // 3 ** np.arange(width)[::-1] % 3
 
 
 def _chart(cubes: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

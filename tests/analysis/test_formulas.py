@@ -7,6 +7,7 @@ import random
 import re
 from functools import cache
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,6 +18,7 @@ from thetagate.composer import Circuit
 from thetagate.formats import load
 from thetagate.gates import Neuron
 from thetagate.logic import CircuitError
+from thetagate.logic.minimal import _primes
 from thetagate.training import sums_of_products
 
 
@@ -126,3 +128,13 @@ def test_a_sum_that_is_not_proved_minimal_says_so(monkeypatch, caplog):
 def test_too_many_inputs_are_refused(source, limit):
     with pytest.raises(CircuitError, match=f"the limit is {limit};"):
         sums_of_products(source)
+
+
+@pytest.mark.parametrize("width", [3, 4, 5, 7])
+def test_the_primes_are_the_cubes_that_cannot_grow(width):
+    allowed = np.random.default_rng(width).random((2,) * width) < 0.8
+    cubes = itertools.product(range(3), repeat=width)
+    fits = {c for c in cubes if allowed[tuple(slice(None) if x == 2 else x for x in c)].all()}
+    grown = {c: {(*c[:k], 2, *c[k + 1 :]) for k in range(width)} for c in fits}
+    primes = sorted(list(c) for c in fits if grown[c] & fits <= {c})
+    assert _primes(allowed.ravel()).tolist() == primes
