@@ -63,7 +63,7 @@ def show(
         facts = {"formulas": found.equations, "minimal": found.minimal}
         report(lambda: str(found), lambda: summary(loaded) | facts, format, output)
     else:
-        text = partial(describe, loaded, theta)
+        text, verbose = partial(describe, loaded, theta), verbose or theta  # Θ has no brief form
         report(lambda: in_words(text, verbose), lambda: summary(loaded, theta), format, output)
 
 
