@@ -2,7 +2,8 @@
 
 Commands start from nothing. Calls start with the circuit loaded and the kernels in memory, and
 their memory is what they add. Peak memory is read from /proc, so this needs Linux. Arguments choose
-shapes and jobs, as in `deep table`.
+shapes and jobs, as in `deep table`. The smallest size shows little but a job's start, so each job
+has it only once.
 """
 
 import gc
@@ -30,46 +31,51 @@ from thetagate.logic import CircuitError
 from thetagate.simulator import Network
 
 WIRES = 200, 20_000, 200_000
-ROWS = 20_000
-PATIENCE = 90  # seconds
-REMARKS = {2: ", refused", 124: ", stopped"}
+ROWS, TICKS = 20_000, 2_000
+PATIENCE = 30  # seconds
+REMARKS = {2: ", refused", 3: ", undecided", 124: ", stopped"}
 WRITTEN = [suffix for suffix, format in FILE_FORMATS.items() if format.writer]
 READ = [suffix for suffix in WRITTEN if FILE_FORMATS[suffix].reader]
+ON_ANY_SHAPE = ".json", ".blif", ".aig", ".csv", ".onnx"  # a format of each family
 FEW_RUNS = {"sample": 64, "runs": 8, "epochs": 50}
 STATUS = Path("/proc/self/status")
 LAUNCH = f"""import sys
 from thetagate.cli import main
 try: main()
 finally: print(open("{STATUS}").read(), file=sys.stderr)"""
+RETRAIN = "retrain c.json --sample 64 --runs 8 --epochs 50"
 
-COMMANDS = [
-    *(f"{command} --format {f}" for command in ("list", "show c.json") for f in ("text", "json")),
+ON_ONE_SHAPE = [  # these vary only how rows are read or results are written
+    *(f"list --format {format}" for format in ("text", "json")),
     "schema",
-    "show c.json --theta",
-    *(f"table c.json --format {format}" for format in FORMATS),
-    *(f"table c.json {option}" for option in ("--analog", "--buses", "--argmax")),
-    "table c.json --neurons --sample 64",
+    "show c.json --format json",
+    *(f"table c.json --format {format}" for format in FORMATS if format != "text"),
+    *(f"table c.json {option}" for option in ("--buses", "--argmax", "--neurons --sample 64")),
     "table c.json --neurons --sample 64 --analog",
     "run c.json x=5",
     *(f"run c.json --rows {rows}" for rows in ("bits.csv", "buses.csv", "real.csv", "real.npy")),
+    *(f"plot c.json -o out.{suffix}" for suffix in ("png", "pdf", "html")),
+    *(f"plot c.json --kind {kind} -o out.png" for kind in ("surface", "surface3d", "sigmoid")),
+    *(f"{RETRAIN} --format {format}" for format in ("text", "json")),
+    "explain c.json --format json",
+    *(f"convert c.json -o c2{suffix}" for suffix in WRITTEN if suffix not in ON_ANY_SHAPE),
+    *(f"show c2{suffix}" for suffix in READ if suffix not in ON_ANY_SHAPE),
+]
+COMMANDS = [
+    *(f"show c.json{option}" for option in ("", " --theta", " --formula")),
+    "table c.json",
+    "table c.json --analog",
+    "table c.json --activation tanh --analog --sample 4096",
     "check c.json",
     "check c.json --against c.json --format csv",
-    *(f"plot c.json -o out.{suffix}" for suffix in ("svg", "png", "pdf", "html")),
-    *(
-        f"plot c.json --kind {kind} -o out.png"
-        for kind in ("surface", "surface3d", "hidden", "sigmoid")
-    ),
-    "show c.json --formula",
     "check c.json --activation relu",
-    "table c.json --activation tanh --analog --sample 4096",
+    "plot c.json -o out.svg",
+    "plot c.json --kind hidden -o out.png",
     "minimize c.json --timeout 2",
-    *(
-        f"retrain c.json --sample 64 --runs 8 --epochs 50 {option}"
-        for option in ("--format text", "--format json", "--report out.html")
-    ),
-    *(f"explain c.json --format {format}" for format in ("text", "json")),
-    *(f"convert c.json -o c2{suffix}" for suffix in WRITTEN),
-    *(f"show c2{suffix}" for suffix in READ),  # these read what convert wrote
+    f"{RETRAIN} --report out.html",
+    "explain c.json",
+    *(f"convert c.json -o c2{suffix}" for suffix in ON_ANY_SHAPE),
+    *(f"show c2{suffix}" for suffix in ON_ANY_SHAPE),  # these read what convert wrote
 ]
 NETLISTS = ".blif", ".aig", ".bench", ".v"
 CLOCKED_COMMANDS = [
@@ -77,9 +83,9 @@ CLOCKED_COMMANDS = [
     "simulate c.json x=1,2,3",
     "check c.json",
     "check c.json --against c.json",
+    "check c.json --scale 0.2 --timeout 2",
     *(f"plot c.json -o out.{suffix}" for suffix in ("svg", "html")),
     "plot c.json --kind timing x=1,2,3 -o out.svg",
-    "plot c.json --kind states -o out.svg",
     "retrain c.json --sample 16 --ticks 4 --runs 8 --epochs 50",
     "explain c.json",
     "minimize c.json --timeout 2",
@@ -91,7 +97,7 @@ CLOCKED_COMMANDS = [
 def calls(circuit: composer.Circuit, rows: np.ndarray) -> dict[str, Callable[[], object]]:
     network, bits = Network(circuit), rows.round().astype(np.uint8)
     if circuit.registers:
-        sequences = rows.reshape(200, -1, 16)
+        sequences = rows.reshape(100, -1, 16)
         return {
             "simulate, float64": partial(network.simulate, sequences),
             "simulate, float32": partial(network.simulate, sequences.astype(np.float32)),
@@ -142,13 +148,15 @@ def memory(status: str, key: str) -> float:
     return int(re.findall(rf"{key}:\s+(\d+) kB", status)[-1]) / 1024
 
 
-def of_command(line: str) -> Cost:
+def of_command(line: str, first: bool = True) -> Cost:
     start, quiet = time.perf_counter(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
     arguments = ["timeout", str(PATIENCE), sys.executable, "-c", LAUNCH, *line.split()]
     done = subprocess.run(arguments, text=True, **quiet)
     seconds = time.perf_counter() - start
     if "Traceback" in done.stderr:
         raise RuntimeError(f"{line}: {done.stderr}")
+    if "Compiling a kernel" in done.stderr and first:
+        return of_command(line, first=False)
     return Cost(seconds, memory(done.stderr, "VmHWM"), REMARKS.get(done.returncode, ""))
 
 
@@ -165,14 +173,16 @@ def of_call(call: Callable[[], object]) -> Cost:
 
 def jobs(circuit: composer.Circuit) -> Jobs:
     """Write the files that the jobs read, in the current folder."""
-    rows = np.random.default_rng(0).random((ROWS, 16))
+    rows = np.random.default_rng(0).random((TICKS if circuit.registers else ROWS, 16))
     formats.save(circuit, "c.json")
     np.save("real.npy", rows)
     header = ",".join(circuit.inputs[:16])
     np.savetxt("real.csv", rows, "%.6f", ",", header=header, comments="")
     np.savetxt("bits.csv", rows.round(), "%d", ",", header=header, comments="")
     np.savetxt("buses.csv", rows[:, 0] * 2**16, "%d", header="x", comments="")
-    return named(CLOCKED_COMMANDS if circuit.registers else COMMANDS, calls(circuit, rows))
+    return named(
+        CLOCKED_COMMANDS if circuit.registers else COMMANDS + ON_ONE_SHAPE, calls(circuit, rows)
+    )
 
 
 def reading_jobs(wires: int) -> Jobs:
@@ -180,6 +190,7 @@ def reading_jobs(wires: int) -> Jobs:
     brought.write_logic(wires)
     lines = [f"show c{suffix}" for suffix in brought.LOGIC]
     lines += [f"show c{suffix} --activation relu" for suffix in brought.MODELS]
+    lines += ["plot c.kiss2 --kind states -o out.svg", "explain c.kiss2"]
     loads = {f"load {suffix}": partial(formats.load, f"c{suffix}") for suffix in brought.LOGIC}
     for suffix in brought.MODELS:
         loads[f"load {suffix}"] = partial(formats.load, f"c{suffix}", activation="relu")
@@ -209,15 +220,18 @@ def main(words: list[str]) -> None:
         Network(formats.load("xnor")).forward(np.zeros((1, 2), dtype), backend="numba")
     print("| Job | Circuit | " + " | ".join(f"{wires:,} wires" for wires in WIRES) + " | Growth |")
     print("|---|---|" + "--:|" * (len(WIRES) + 1))
+    done, once = set[str](), {f"thetagate {line}" for line in ON_ONE_SHAPE}
     for shape in shapes:
         costs = defaultdict(list)
         for wires in WIRES:
             with tempfile.TemporaryDirectory() as folder, chdir(folder):
                 for name, job in SHAPES[shape](wires).items():
-                    if wanted.search(name):
-                        if wires == WIRES[0]:  # so that nothing is left to compile or import
-                            job()
-                        costs[name].append(job())
+                    if not wanted.search(name) or (name in done and name in once):
+                        continue
+                    if wires == WIRES[0] and name.endswith("()") and name not in done:
+                        job()  # so that nothing is left to import
+                    costs[name].append("" if wires == WIRES[0] and name in done else job())
+        done.update(costs)
         for name, row in sorted(costs.items(), key=lambda item: -item[1][-1].seconds):
             growth = row[-1].seconds / row[-2].seconds
             print(
