@@ -76,7 +76,8 @@ def _note_unused(source: FilePath, circuit: Circuit, options: registry.Reading) 
     asked, found = ({kind.name for kind in some} for some in (options.activation, kinds))
     if asked and circuit.neuron_count and not asked & found:
         notices.info("%s names its own activations, so %s is unused.", source, option("activation"))
-    is_unused = options.threshold not in {None, *(k.threshold for k in kinds if k.is_ramp)}
+    given = None if options.threshold is registry.FOR_ARGMAX else options.threshold
+    is_unused = given not in {None, *(k.threshold for k in kinds if k.is_ramp)}
     if is_unused and ("linear" in found or registry.is_json(source)):  # else its reader has said
         unused = f'{option("threshold")} is unused. A circuit file has the key "threshold"'
         notices.info("%s says how its neurons read, so %s.", source, unused)

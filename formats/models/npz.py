@@ -92,11 +92,12 @@ def _own(arrays: dict[str, NDArray], name: str) -> Circuit:
     levels = _array(arrays, "levels", "iuf", 2).tolist() if "levels" in arrays else BITS
     circuit = Circuit(name, levels=checked_levels(levels))
     wires = circuit.add_inputs(*_array(arrays, "inputs", "U", None).tolist())
+    is_plain = not any(key.startswith(("activation", "reading")) for key in arrays)
     for number in range(1, 1 + sum(key.startswith("units") for key in arrays)):
         units = _array(arrays, f"units{number}", "U", None).tolist()
         theta = _array(arrays, f"theta{number}", "iuf", len(units), 1 + len(wires))
         identity = _array(arrays, f"identity{number}", "b", len(units))
-        kinds = _activations(arrays, number, len(units))
+        kinds = [SIGMOID] * len(units) if is_plain else _activations(arrays, number, len(units))
         before, wires, made = wires, [], {}
         for unit, row, carried, kind in zip(units, theta, identity, kinds, strict=True):
             used = np.flatnonzero(row[1:])
@@ -115,8 +116,6 @@ def _own(arrays: dict[str, NDArray], name: str) -> Circuit:
 
 
 def _activations(arrays: dict[str, NDArray], number: int, count: int) -> list[Activation]:
-    if not any(key.startswith(("activation", "reading")) for key in arrays):
-        return [SIGMOID] * count
     names = _array(arrays, f"activation{number}", "U", count).tolist()
     readings = _array(arrays, f"reading{number}", "iuf", count, 4).tolist()
     with located(f"activation{number}"):

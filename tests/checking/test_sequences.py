@@ -362,7 +362,7 @@ def test_without_the_solver_it_says_what_is_missing(write, monkeypatch):
     monkeypatch.setitem(sys.modules, "pysat.solvers", None)
     monkeypatch.setattr("thetagate.checking.clocked.search._LONGEST_RUN", 8)
     verdict = check(lock(write, [12345678], "a.json"), lock(write, [87654321], "b.json"))
-    assert verdict.verdict == "undecided" and "[sat]" in verdict.reason
+    assert verdict.verdict == "undecided" and "pip install python-sat" in verdict.reason
 
 
 def test_the_marks_give_a_sequence_that_simulate_takes(write, cli):

@@ -272,3 +272,10 @@ def test_a_closed_pipe_is_quiet():
         running.stdout.readline()
         running.stdout.close()
         assert (running.stderr.read(), running.wait()) == ("", 141)
+
+
+def test_argmax_does_not_speak_of_a_threshold_that_nobody_gave(cli):
+    cli("convert decoder:2 -o d.json")
+    assert not CliRunner().invoke(main, ["table", "d.json", "--argmax"]).stderr
+    given = CliRunner().invoke(main, ["table", "d.json", "--argmax", "--threshold", "0"])
+    assert "--threshold is unused" in given.stderr
