@@ -30,12 +30,11 @@ def watched(seconds: float) -> Iterator[None]:
     ):
         yield
         return
-    from resource import RUSAGE_SELF, getrusage
-
     import psutil
 
-    peak = getrusage(RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    deadline, most, us = time.monotonic() + seconds, max(peak, limits.BATCH_BYTES), psutil.Process()
+    deadline, us = time.monotonic() + seconds, psutil.Process()
+    # A program that is already near the limit has a little room, so that small circuits pass.
+    most = max(limits.BATCH_BYTES, us.memory_info().rss + limits.BATCH_BYTES // 8)
 
     def look(*_: object) -> None:
         helpers, taken = [], us.memory_info().rss

@@ -191,6 +191,7 @@ def test_pipes_and_devices_are_not_waited_for(cli, write):
 def test_a_huge_submission_is_left_for_later(write, limit):
     write(file({"y": gate("multiplier:700", *"a" * 1400)}, ["y.product"]), "huge.json")
     before = f"from thetagate.base import limits; limits.{limit} = 1"
+    before += "; b'x' * 2**31"  # an earlier peak, which a process may even inherit, is no allowance
     status, output, _ = finished("check", "xor", "huge.json", "--timeout", "1", before=before)
     assert status == 3 and "check it alone. In all:" in " ".join(output.split())
     assert ("seconds" in output) == (limit == "BATCH_SECONDS")

@@ -6,7 +6,6 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 import test_marking
@@ -165,10 +164,15 @@ def test_one_submission_is_stopped_and_the_callers_own_process_is_not(monkeypatc
 
 
 @needs_alarms
-def test_the_programs_own_memory_counts(monkeypatch):
-    monkeypatch.setattr(limits, "BATCH_BYTES", 1)
-    monkeypatch.setattr("resource.getrusage", lambda _: SimpleNamespace(ru_maxrss=0))
-    assert stalled() == "undecided"
+@pytest.mark.parametrize(("more", "verdict"), [(0, "holds"), (2**27, "undecided")])
+def test_a_program_past_the_memory_limit_has_only_a_little_room(monkeypatch, more, verdict):
+    def stall(_):
+        held.append(b"x" * more)
+        time.sleep(0.3)
+
+    held = [b"x" * 2**28]
+    monkeypatch.setattr(limits, "BATCH_BYTES", 2**28)
+    assert grade(["xor"], "a ^ b", progress=stall)[0].verdict == verdict
 
 
 @needs_alarms

@@ -266,5 +266,5 @@ def test_a_bad_address_leaves_only_its_message():
 
 def test_without_dask(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(CircuitError, match=r'pip install "\.\[dask\]"'):
+    with pytest.raises(CircuitError, match="pip install distributed"):
         cluster("").__enter__()
