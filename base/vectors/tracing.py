@@ -6,6 +6,8 @@ loops. This takes a small part of Numba's time, and so needs no cache on disk.
 
 import ctypes
 import os
+import struct
+from array import array
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import cache
@@ -16,10 +18,10 @@ from typing import Any
 import numpy as np
 from llvmlite import binding, ir
 
-from .values import BUILDER, WHOLE, Array, Value, alike, cast, emit
+from .values import BUILDER, DOUBLE, WHOLE, Array, Value, alike, cast, emit
 
-_ELEMENTS = {"f4": ir.FloatType(), "f8": ir.DoubleType(), "b1": ir.IntType(8)}
-_ELEMENTS |= {"i4": ir.IntType(32), "i8": WHOLE}
+_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
+_FLOATS = {"f": ir.FloatType(), "d": DOUBLE}
 
 
 class Variable(Value):
@@ -67,6 +69,12 @@ def either(condition: Value, then: Callable[[], Value], otherwise: Callable[[], 
     return result.get()
 
 
+def require(condition: Value) -> None:
+    """Unless it holds, the kernel stops here and returns False."""
+    with when(condition == 0):
+        emit("ret", WHOLE(0))
+
+
 def repeat(condition: Callable[[], Value]) -> Iterator[None]:
     """Use it in a `for`, as a while loop."""
     builder = BUILDER.get()
@@ -89,6 +97,34 @@ def span(start: Any, stop: Any, step: Any = 1) -> Iterator[Value]:
         index.set(index + step)
 
 
+class Fixed:
+    """Some of a kernel's arguments, which are looked through once and then serve many calls."""
+
+    def __init__(self, *arguments: Any) -> None:
+        self.arguments, self.kinds, self.words, self._arrays = arguments, [], array("q"), []
+        self._note(arguments)
+
+    def _note(self, arguments: tuple[Any, ...]) -> None:
+        for x in arguments:
+            if isinstance(x, np.ndarray):
+                self._arrays.append(x := np.ascontiguousarray(x))  # which must outlive the call
+                self.words.extend((x.ctypes.data, x.size))
+                self.kinds.append(x.dtype)
+            elif isinstance(x, int | float):
+                self.words.frombytes(struct.pack("d" if isinstance(x, float) else "q", x))
+                self.kinds.append(type(x))
+            elif isinstance(x, Fixed):
+                self.words += x.words
+                self.kinds += x.kinds
+            elif isinstance(x, tuple):
+                self._note(x)
+            else:
+                self.kinds.append(x)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Fixed, self.arguments  # a copy's arrays have other addresses
+
+
 class kernel:
     """Arguments are arrays, ints, floats and named tuples of them. Any other is a constant.
 
@@ -99,50 +135,41 @@ class kernel:
         self._function, self._lock = function, Lock()
         self.versions: dict[tuple[Any, ...], tuple[Any, Any]] = {}
 
-    def __call__(self, *arguments: Any) -> None:
-        kinds, words, arrays = [], [], []
-
-        def note(x: Any) -> None:
-            if isinstance(x, np.ndarray):
-                arrays.append(x := np.ascontiguousarray(x))  # kept until the call is over
-                words.extend([x.ctypes.data, x.size])
-                x = x.dtype.str
-            elif isinstance(x, int | float):
-                words.append(np.float64(x).view(np.int64) if isinstance(x, float) else x)
-                x = type(x)
-            kinds.append(x)
-
-        _mapped(note, arguments)
+    def __call__(self, *arguments: Any) -> bool:
+        given = Fixed(*arguments)
         with self._lock:
-            if (key := tuple(kinds)) not in self.versions:
-                self.versions[key] = _compiled(self._traced(arguments))
-        self.versions[key][0]((ctypes.c_int64 * len(words))(*words))
+            if (version := self.versions.get(key := tuple(given.kinds))) is None:
+                version = self.versions[key] = _compiled(self._traced(arguments))
+        return bool(version[0](given.words.buffer_info()[0]))
 
     def _traced(self, arguments: tuple[Any, ...]) -> str:
-        kind = ir.FunctionType(ir.VoidType(), [WHOLE.as_pointer()])
+        kind = ir.FunctionType(WHOLE, [WHOLE.as_pointer()])
         function = ir.Function(ir.Module(), kind, "kernel")
+        function.attributes.add("nounwind")  # llvmlite writes the next only beside another
+        function.attributes.alignstack = 64  # a spilled vector across two pages is slow
         BUILDER.set(ir.IRBuilder(function.append_basic_block()))
         given = Array(Value(function.args[0]), WHOLE)
         words = (given[index] for index in count())
 
         def traced(x: Any) -> Any:
             if isinstance(x, np.ndarray):
-                element = _ELEMENTS[x.dtype.str[1:]]
+                element = _FLOATS.get(x.dtype.char) or ir.IntType(8 * x.itemsize)
                 pointer = emit("inttoptr", next(words), element.as_pointer())
                 return Array(pointer, element, next(words))
             if isinstance(x, float):
-                return emit("bitcast", next(words), ir.DoubleType())
+                return emit("bitcast", next(words), DOUBLE)
             return next(words) if isinstance(x, int) else x
 
         self._function(*_mapped(traced, arguments))
-        emit("ret_void")
+        emit("ret", WHOLE(1))
         return str(function.module)
 
 
 def _mapped(function: Callable[[Any], Any], x: Any) -> Any:
     if not isinstance(x, tuple):
         return function(x)
-    return getattr(x, "_make", tuple)([_mapped(function, part) for part in x])
+    parts = (part for one in x for part in (one.arguments if isinstance(one, Fixed) else [one]))
+    return getattr(x, "_make", tuple)([_mapped(function, part) for part in parts])
 
 
 @cache
@@ -156,6 +183,11 @@ def processor() -> tuple[str, str]:
         return binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
     except RuntimeError:  # not every system lists them
         return binding.get_host_cpu_name(), ""
+
+
+def register_bytes() -> int:
+    """Where the registers are narrower, LLVM splits a vector of 32 bytes."""
+    return 64 if "+avx512f" in processor()[1] else 32
 
 
 def _compiled(code: str) -> tuple[Any, Any]:
@@ -175,4 +207,4 @@ def _compiled(code: str) -> tuple[Any, Any]:
     manager.run(module, passes)
     engine = binding.create_mcjit_compiler(module, machine)
     engine.finalize_object()
-    return ctypes.CFUNCTYPE(None, ctypes.c_void_p)(engine.get_function_address("kernel")), engine
+    return _ENTRY(engine.get_function_address("kernel")), engine

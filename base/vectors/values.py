@@ -12,7 +12,7 @@ from typing import Any
 from llvmlite import ir
 
 BUILDER: ContextVar[Any] = ContextVar("builder")
-WHOLE, WORD = ir.IntType(64), ir.IntType(32)
+WHOLE, WORD, DOUBLE = ir.IntType(64), ir.IntType(32), ir.DoubleType()
 
 
 def emit(instruction: str, *operands: Any) -> "Value":
@@ -80,7 +80,7 @@ class Value:
         return emit("fneg", self)
 
     def __abs__(self) -> "Value":
-        return _call("fabs", self)
+        return call("fabs", self)
 
 
 def _shaped(element: Any, lanes: int) -> Any:
@@ -139,11 +139,11 @@ def clamp(x: Value, low: Any, high: Any) -> Value:
 
 def fma(a: Any, b: Any, c: Any) -> Value:
     """Return a * b + c, in one operation where the processor has it."""
-    return _call("fmuladd", *alike(a, b, c))
+    return call("fmuladd", *alike(a, b, c))
 
 
 def sqrt(x: Value) -> Value:
-    return _call("sqrt", x)
+    return call("sqrt", x)
 
 
 def as_bits(conditions: Value) -> Value:
@@ -151,17 +151,31 @@ def as_bits(conditions: Value) -> Value:
     return cast(emit("bitcast", conditions, ir.IntType(conditions.lanes)), WHOLE)
 
 
-def mantissa_to_exponent(x: Value) -> Value:
-    """Shift each float's lowest bits into its exponent, which makes a power of two."""
-    whole = emit("bitcast", x, _shaped(ir.IntType(x.bits), x.lanes))
-    return emit("bitcast", whole << (23 if x.bits == 32 else 52), x.type)
+def bits_of(x: Value) -> Value:
+    """Read each float as a whole number."""
+    return emit("bitcast", x, _shaped(ir.IntType(x.bits), x.lanes))
 
 
-def _call(name: str, *values: Value) -> Value:
-    module, like = BUILDER.get().module, values[0]
-    name = f"llvm.{name}.{f'v{like.lanes}' if like.lanes else ''}f{like.bits}"
+def floats_of(x: Value) -> Value:
+    return emit("bitcast", x, _shaped(ir.FloatType() if x.bits == 32 else DOUBLE, x.lanes))
+
+
+def greatest(x: Value) -> Value:
+    """Return the greatest of a vector's whole numbers."""
+    return _intrinsic(f"vector.reduce.smax.v{x.lanes}i{x.bits}", x.element, x)
+
+
+def call(name: str, *values: Value) -> Value:
+    """Call one of LLVM's own functions, whose result is like its first argument."""
+    like = values[0]
+    lanes, kind = f"v{like.lanes}" if like.lanes else "", "f" if like.is_float else "i"
+    return _intrinsic(f"{name}.{lanes}{kind}{like.bits}", like.type, *values)
+
+
+def _intrinsic(name: str, result: Any, *values: Value) -> Value:
+    module, name = BUILDER.get().module, f"llvm.{name}"
     if name not in module.globals:
-        ir.Function(module, ir.FunctionType(like.type, [x.type for x in values]), name)
+        ir.Function(module, ir.FunctionType(result, [x.type for x in values]), name)
     return emit("call", module.globals[name], [x.code for x in values])
 
 
@@ -170,6 +184,10 @@ class Array:
 
     def __init__(self, pointer: Value, element: Any, size: Any = None) -> None:
         self._pointer, self.element, self.size = pointer, element, size
+
+    def fit(self, size: int) -> int:
+        """Return how many elements fill so many bytes."""
+        return 8 * size // Value(self.element(0)).bits
 
     def after(self, index: Any) -> "Array":
         return Array(emit("gep", self._pointer, [cast(index, WHOLE).code]), self.element)
@@ -180,6 +198,14 @@ class Array:
 
     def load(self, index: Any, lanes: int) -> Value:
         return emit("load", self._place(index, lanes), "", 1)
+
+    def prefetch(self, index: Any, size: int) -> None:
+        """Start bringing so many bytes into the cache. They need not be in the array."""
+        start = emit("bitcast", self.after(index)._pointer, ir.IntType(8).as_pointer())
+        to_read_and_keep = [Value(WORD(k)) for k in (0, 3, 1)]
+        for offset in range(0, size, 128):  # lines come in pairs
+            line = emit("gep", start, [WHOLE(offset)])
+            _intrinsic("prefetch.p0", ir.VoidType(), line, *to_read_and_keep)
 
     def __getitem__(self, index: Any) -> Value:
         x = self.load(index, 0)

@@ -5,20 +5,21 @@ inputs and results of several ticks are turned on their side at once, since one 
 """
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...base.arrays import Indices
-from ...base.jit import inline, kernel
 from ...base.processor import WORKERS, aligned, in_parallel
+from ...base.vectors.tracing import Fixed, kernel, span
+from ...base.vectors.values import Array, Value, maximum, minimum
 from ...composer.wiring import Wiring
 from .. import ticks
 from ..feedback import Feedback
-from .floats import largest_of, run_neurons, transpose_lines
-from .program import SLOT, Program, program
-from .simd import align_stack, item, lanes, load, splat, store
+from .floats import run_neurons
+from .program import SLOT, program
+from .tiles import Lines, fill_spare_lanes, largest_of, listed, spaced, transpose
 
 _TASK_WORK = 2**21  # wires × tiles × ticks: about 10 ms
 _TASK_VALUES = 2**20  # of inputs and results, which bounds the copies
@@ -32,7 +33,6 @@ class Places(NamedTuple):
     held: Indices
     nexts: Indices
     shown: Indices
-    lines: Indices  # those of any other array of slots
 
 
 class Ticks:
@@ -45,10 +45,9 @@ class Ticks:
         self._in_numpy = partial(ticks.Ticks, wiring, feedback, wanted, dtype, sums)
         self._tile, self._width = SLOT // dtype.itemsize, 1 + len(feedback.given) + len(wanted)
         self._work = len(code.sources) + 4 * (wiring.signals + len(wanted))
-        lines = self._tile * np.arange(max(_TURNED, self._width, len(feedback.held)))
         given, held = code.inputs[feedback.given], code.inputs[feedback.held]
         nexts, shown = code.values[len(wanted) :], code.results[: len(wanted)]
-        self._places = Places(given, held, nexts, shown, lines)
+        self._fixed = Fixed(code, Places(given, held, nexts, shown))
 
     def run(self, given: NDArray, state: NDArray, out: NDArray, first: int = 0) -> None:
         """Take (batch, ticks, inputs), fill (batch, ticks, wanted), and move the `state` on."""
@@ -66,14 +65,13 @@ class Ticks:
             in_parallel(partial(task, tick), range(0, batch, step))
 
     def _run_piece(self, given: NDArray, state: NDArray, out: NDArray, first: int) -> None:
-        rows, held = np.require(given, state.dtype, ["C", "A", "W", "E"]), state.copy()
+        rows, held = np.ascontiguousarray(given, state.dtype), state.copy()
         found = out if out.flags.c_contiguous else np.empty(out.shape, out.dtype)
-        arrays = tuple(array.reshape(len(held), -1) for array in (rows, held, found))
-        starts = tuple(array.shape[1] * np.arange(self._tile) for array in arrays)
-        size = self._tile * len(self._places.lines)
+        size = self._tile * max(_TURNED, self._width, state.shape[1])
         slots = tuple(aligned(n, state.dtype) for n in (size, size, size, self._code.size))
-        flat = tuple(array.ravel() for array in arrays)
-        if not _run(self._code, self._places, *given.shape[:2], flat, starts, slots):
+        batch, count = given.shape[:2]
+        together = max(1, _TURNED // max(1, given.shape[2], out.shape[2]))
+        if not _run(self._fixed, batch, count, together, (rows, held, found), slots):
             self._in_numpy().run(given, state, out, first)  # which says what is out of range
             return
         state[:] = held
@@ -83,49 +81,48 @@ class Ticks:
 
 @kernel
 def _run(
-    code: Program, places: Places, batch: int, count: int, arrays: tuple, starts: tuple, work: tuple
-) -> bool:
-    """Run `count` ticks, unless a value is out of range.
+    code: Any, places: Any, batch: Value, count: Value, together: Value, arrays: Any, work: Any
+) -> None:
+    """Run `count` ticks, unless a value is out of range. So many are turned `together`.
 
-    Each tuple has an array for the inputs, the state and the results: those themselves, flattened;
-    where each sequence of a tile starts in them; and slots for them, and then for the network.
+    The `arrays` are the inputs, the state and the results. `work` has slots for each of them, and
+    then for the network.
     """
-    align_stack()
-    (rows, state, out), (given, held, shown, slots), lines = arrays, work, places.lines
-    width, registers, wanted = len(places.given), len(places.held), len(places.shown)
-    tile, together = lanes(slots, SLOT), max(1, _TURNED // max(1, width, wanted))
-    for top in range(0, batch, tile):
-        height = min(batch - top, tile)
-        _turn(state[top * registers :], starts[1][:height], held, lines[:registers])
-        for tick in range(0, count, together):
-            several, at = min(together, count - tick), top * count + tick
-            _turn(rows[at * width :], starts[0][:height], given, lines[: several * width])
-            largest = largest_of(given[: several * width * tile])
-            for k in range(several):
-                _copy(given, lines[k * width :], slots, places.given)
-                _copy(held, lines, slots, places.held)
-                most = max(largest, largest_of(held[: registers * tile]))
-                if not run_neurons(code, most, slots, rows[(at + several) * width :]):
-                    return False
-                _copy(slots, places.shown, shown, lines[k * wanted : (k + 1) * wanted])
-                _copy(slots, places.nexts, held, lines[:registers])
-            transpose_lines(
-                shown, lines[: several * wanted], out[at * wanted :], starts[2][:height]
-            )
-        transpose_lines(held, lines[:registers], state[top * registers :], starts[1][:height])
-    return True
+    (rows, state, out), (given, held, shown, slots) = arrays, work
+    width, registers, wanted = places.given.size, places.held.size, places.shown.size
+    tile = slots.fit(SLOT)
+    for top in span(0, batch, tile):
+        height, its_state = minimum(batch - top, tile), state.after(top * registers)
+        _turn(spaced(its_state, registers), height, held, registers)
+        for tick in span(0, count, together):
+            several, at = minimum(together, count - tick), top * count + tick
+            _turn(spaced(rows.after(at * width), count * width), height, given, several * width)
+            largest = largest_of(given, several * width * tile)
+            for k in span(0, several):
+                _copy(
+                    spaced(given.after(k * width * tile), tile), listed(slots, places.given), width
+                )
+                _copy(spaced(held, tile), listed(slots, places.held), registers)
+                most = maximum(largest, largest_of(held, registers * tile))
+                run_neurons(code, most, slots, rows.after((at + several) * width))
+                _copy(
+                    listed(slots, places.shown),
+                    spaced(shown.after(k * wanted * tile), tile),
+                    wanted,
+                )
+                _copy(listed(slots, places.nexts), spaced(held, tile), registers)
+            results = spaced(out.after(at * wanted), count * wanted)
+            transpose(spaced(shown, tile), several * wanted, results, height)
+        transpose(spaced(held, tile), registers, spaced(its_state, registers), height)
 
 
-@inline
-def _turn(rows: NDArray, starts: NDArray, slots: NDArray, lines: NDArray) -> None:
-    """Put columns in slots. Spare lanes repeat a row, since leftovers could overflow."""
-    if len(starts) < lanes(slots, SLOT):
-        for column in range(len(lines)):
-            store(slots, item(lines, column), splat(rows, column, SLOT))
-    transpose_lines(rows, starts, slots, lines)
+def _turn(rows: Lines, height: Value, slots: Array, width: Value) -> None:
+    """Put columns in slots."""
+    fill_spare_lanes(rows(0), height, slots, width)
+    transpose(rows, height, spaced(slots, slots.fit(SLOT)), width)
 
 
-@inline
-def _copy(source: NDArray, from_lines: NDArray, target: NDArray, to_lines: NDArray) -> None:
-    for k in range(len(to_lines)):
-        store(target, item(to_lines, k), load(source, item(from_lines, k), SLOT))
+def _copy(source: Lines, target: Lines, count: Value) -> None:
+    for k in span(0, count):
+        slot = source(k)
+        target(k)[0] = slot.load(0, slot.fit(SLOT))

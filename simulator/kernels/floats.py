@@ -6,30 +6,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.jit import inline, kernel
 from ...base.limits import VALUE
 from ...base.processor import WORKERS, aligned, in_parallel
+from ...base.vectors.tracing import (
+    Fixed,
+    Variable,
+    kernel,
+    maybe,
+    register_bytes,
+    repeat,
+    require,
+    span,
+    when,
+)
+from ...base.vectors.values import DOUBLE, Array, Value, cast, fma, maximum, minimum, where
 from ...composer.wiring import Wiring
 from .. import chunks
-from .program import AHEAD, BUNDLE, FIRST, LATER, LINE, PAIR, PLAIN, SLOT, Program, program
-from .shapes import CURVE, RAMP, STEP, UNIT_CURVE, numbers_of, reported, value
-from .simd import (
-    REGISTER,
-    WIDEST,
-    align_stack,
-    item,
-    lanes,
-    larger_magnitude,
-    largest_magnitude,
-    load,
-    prefetch,
-    splat,
-    store,
-    transpose,
-)
+from .program import AHEAD, BUNDLE, END, FIRST, LINE, PAIR, PLAIN, SLOT, SPECIAL, program
+from .shapes import CURVE, numbers_of, reported, value
+from .tiles import fill_spare_lanes, largest_of, listed, spaced, transpose
 
-STRIP = 128  # bytes: as much of a slot as a sigmoid has registers for
-BUNDLE_STRIP = 2 * WIDEST  # and a bundle
+STRIP = 4 * register_bytes()  # as much of a slot as a sigmoid has registers for
 
 _TASK_WORK = 2**27  # wires × rows: about 10 ms
 _TASK_VALUES = 2**19  # of inputs and results, if they are copied
@@ -41,6 +38,7 @@ class Plan:
 
     def __init__(self, wiring: Wiring, wanted: NDArray, dtype: np.dtype, sums: bool) -> None:
         self.program, self.dtype = program(wiring, wanted, dtype, sums), dtype
+        self._fixed = Fixed(self.program)
         self._in_numpy = partial(chunks.Plan, wiring, wanted, dtype, sums)
         self._idle: list[NDArray] = []  # slots that no thread is using
 
@@ -49,7 +47,7 @@ class Plan:
         tile, width = SLOT // self.dtype.itemsize, 1 + rows.shape[1] + out.shape[1]
         work = len(self.program.sources) + 4 * (len(self.program.biases) + width)
         threads = WORKERS if work * len(rows) > _THREAD_WORK else 1
-        copies = not (rows.dtype == out.dtype == self.dtype and rows.flags.carray)
+        copies = not (rows.dtype == out.dtype == self.dtype and rows.flags.c_contiguous)
         most = max(tile, min(_TASK_WORK // work, _TASK_VALUES // width if copies else len(rows)))
         tasks = threads * -(-len(rows) // (threads * most))
         step = -(-len(rows) // (tasks * tile)) * tile
@@ -64,9 +62,9 @@ class Plan:
             slots = self._idle.pop()
         except IndexError:
             slots = aligned(self.program.size, self.dtype)
-        given = np.require(rows, self.dtype, ["C", "A", "W", "E"])  # one layout, compiled once
-        exact = out if out.dtype == self.dtype else np.empty(out.shape, self.dtype)
-        if not _run(self.program, len(given), given.ravel(), exact.ravel(), slots):
+        is_ready = out.dtype == self.dtype and out.flags.c_contiguous
+        exact = out if is_ready else np.empty(out.shape, self.dtype)
+        if not _run(self._fixed, len(rows), np.ascontiguousarray(rows, self.dtype), exact, slots):
             self._in_numpy().run(rows, exact, first)  # which says what is out of range
         if exact is not out:
             out[:] = exact
@@ -74,180 +72,116 @@ class Plan:
 
 
 @kernel
-def _run(code: Program, count: int, rows: NDArray, out: NDArray, slots: NDArray) -> bool:
-    """Compute `count` rows, unless a value is out of range. `rows` and `out` are flattened."""
-    align_stack()
-    for start in range(0, count, lanes(slots, SLOT)):
-        height = min(count - start, lanes(slots, SLOT))
-        largest = _load_tile(code, rows[start * len(code.inputs) :], height, slots)
-        coming = rows[(start + height) * len(code.inputs) :]
-        if not (largest <= VALUE and run_neurons(code, largest, slots, coming)):
-            return False
-        transpose_lines(
-            slots, code.results, out[start * len(code.results) :], code.out_starts[:height]
-        )
-    return True
+def _run(code: Any, count: Value, rows: Array, out: Array, slots: Array) -> None:
+    """Compute `count` rows, unless a value is out of range."""
+    tile, width, wanted = slots.fit(SLOT), code.inputs.size, code.results.size
+    for start in span(0, count, tile):
+        height, given = minimum(count - start, tile), rows.after(start * width)
+        largest = _load_tile(given, height, slots, width)
+        run_neurons(code, largest, slots, given.after(height * width))
+        results = spaced(out.after(start * wanted), wanted)
+        transpose(listed(slots, code.results), wanted, results, height)
 
 
-@inline
-def run_neurons(code: Program, largest: float, slots: NDArray, coming: NDArray) -> bool:
-    """Compute a tile from its inputs, of that magnitude. Say whether all values are in range.
+def _load_tile(rows: Array, height: Value, slots: Array, width: Value) -> Value:
+    """Put the inputs in the first slots, and return the largest magnitude among them."""
+    fill_spare_lanes(rows, height, slots, width)
+    largest = Variable(cast(0, DOUBLE))
+    for top in span(0, height, slots.fit(LINE)):  # more rows would evict each other
+        count, band = minimum(height - top, slots.fit(LINE)), rows.after(top * width)
+        require((most := largest_of(band, count * width)) <= VALUE)
+        largest.set(maximum(largest, most))
+        transpose(spaced(band, width), count, spaced(slots.after(top), slots.fit(SLOT)), width)
+    return largest.get()
 
-    Meanwhile, start fetching the rows that are `coming` next.
+
+def run_neurons(code: Any, largest: Value, slots: Array, coming: Array) -> None:
+    """Compute a tile from its inputs, of that magnitude, unless a value is out of range.
+
+    Each loop goes on while the neurons suit it. Meanwhile, the rows `coming` next are fetched.
     """
-    neuron = np.intp(0)
-    while neuron < len(code.biases):
-        safe, place = largest <= item(code.reaches, neuron), item(code.places, neuron)
-        if place < PLAIN:
-            if not _any_neuron(code, neuron, safe, slots):
-                return False
-            neuron += 1
-        elif place == PLAIN + UNIT_CURVE:  # a shape that is named gets its own copy of the loop
-            neuron = _plain_neurons(code, neuron, UNIT_CURVE, largest, slots)
-        elif place < PAIR or not safe:
-            neuron = _plain_neurons(code, neuron, item(code.shapes, neuron), largest, slots)
-        elif place == PAIR + UNIT_CURVE:
-            neuron = _two_input_neurons(code, neuron, UNIT_CURVE, largest, slots, coming)
-        elif place == PAIR + RAMP:
-            neuron = _two_input_neurons(code, neuron, RAMP, largest, slots, coming)
-        elif place == PAIR + STEP:
-            neuron = _two_input_neurons(code, neuron, STEP, largest, slots, coming)
-        else:
-            neuron = _two_input_neurons(code, neuron, CURVE, largest, slots, coming)
-    return True
+    neuron = Variable(0)
+    for _ in repeat(lambda: code.places[neuron] != END):
+        for shape in sorted(code.form.shapes):
+            _two_input_neurons(code, neuron, shape, largest, slots, coming)
+            _plain_neurons(code, neuron, shape, largest, slots)
+        maybe(code.form.special, _special_neurons, code, neuron, largest, slots)
 
 
-@inline
-def _load_tile(code: Program, rows: NDArray, height: int, slots: NDArray) -> float:
-    """Put the inputs in their slots, and return the largest magnitude among them."""
-    largest, width = 0.0, len(code.inputs)
-    if height < lanes(slots, SLOT):  # spare lanes repeat a row, since leftovers could overflow
-        for column in range(width):
-            store(slots, item(code.inputs, column), splat(rows, column, SLOT))
-    for top in range(0, height, lanes(slots, LINE)):  # more rows would evict each other
-        count = min(height - top, lanes(slots, LINE))
-        band = rows[top * width : (top + count) * width]
-        largest = np.maximum(largest, largest_of(band))
-        transpose_lines(band, code.row_starts[:count], slots[top:], code.inputs)
-    return largest
-
-
-@inline
-def largest_of(values: NDArray) -> float:
-    """Return the largest magnitude, or NaN."""
-    step, largest = lanes(values, STRIP), 0.0
-    if len(values) < step:
-        for number in values:
-            largest = np.maximum(largest, abs(number))
-        return largest
-    most = load(values, len(values) - step, STRIP)
-    for index in range(0, len(values) - step, step):
-        most = larger_magnitude(most, load(values, index, STRIP))
-    return largest_magnitude(most)
-
-
-@inline
-def _sum(code: Program, neuron: int, slots: NDArray) -> Any:
-    total = splat(code.biases, neuron, SLOT)
-    for wire in range(item(code.starts, neuron), item(code.starts, neuron + 1)):
-        prefetch(slots, item(code.sources, wire + AHEAD), SLOT)
-        total += load(slots, item(code.sources, wire), SLOT) * item(code.weights, wire)
-    return total
-
-
-@inline
-def _any_neuron(code: Program, neuron: int, safe: bool, slots: NDArray) -> bool:
-    """Leave a neuron's activation in its target, and say whether that is in range."""
-    target, place = item(code.targets, neuron), item(code.places, neuron)
-    if place == FIRST:
-        _bundle_sums(code, neuron, slots)
-    elif place != LATER:
-        store(slots, target, _sum(code, neuron, slots))
-    shape, tap = item(code.shapes, neuron), item(code.taps, neuron)
-    own = numbers_of(code.numbers, neuron)
-    if tap:
-        z = load(slots, target, SLOT)
-        store(slots, tap, reported(own, z))
-        store(slots, target, z * own[0] if shape <= CURVE else z)
-    for row in range(0, lanes(slots, SLOT), lanes(slots, STRIP)):
-        store(slots, target + row, value(shape, own, load(slots, target + row, STRIP), safe))
-    return not item(code.checked, neuron) or largest_magnitude(load(slots, target, SLOT)) <= VALUE
-
-
-@inline
-def _plain_neurons(code: Program, neuron: int, shape: int, largest: float, slots: NDArray) -> int:
-    """Go on while they are plain and of one shape, and return the next neuron."""
-    while True:
-        total, own = _sum(code, neuron, slots), numbers_of(code.numbers, neuron)
-        safe = largest <= item(code.reaches, neuron)
-        store(slots, item(code.targets, neuron), value(shape, own, total, safe))
-        neuron += 1
-        if item(code.places, neuron) != PLAIN + shape:
-            return neuron
-
-
-@inline
 def _two_input_neurons(
-    code: Program, neuron: int, shape: int, largest: float, slots: NDArray, coming: NDArray
-) -> int:
-    """Most gates are these. They go from sources to activation without leaving the registers.
-
-    Go on while they are safe and of one shape, and return the next neuron.
-    """
-    wire = np.intp(item(code.starts, neuron))
-    while True:
-        a, b = item(code.sources, wire), item(code.sources, wire + 1)
-        u, v = item(code.weights, wire), item(code.weights, wire + 1)
-        bias, target = item(code.biases, neuron), item(code.targets, neuron)
-        own = numbers_of(code.numbers, neuron)
-        prefetch(coming, neuron * code.pace, LINE)
-        prefetch(slots, item(code.sources, wire + AHEAD), SLOT)
-        prefetch(slots, item(code.sources, wire + AHEAD + 1), SLOT)
-        for row in range(0, lanes(slots, SLOT), lanes(slots, STRIP)):
-            total = load(slots, a + row, STRIP) * u + bias + load(slots, b + row, STRIP) * v
-            store(slots, target + row, value(shape, own, total, True))
-        neuron, wire = neuron + 1, wire + 2
-        if item(code.places, neuron) != PAIR + shape or largest > item(code.reaches, neuron):
-            return neuron
-
-
-@inline
-def _bundle_sums(code: Program, first: int, slots: NDArray) -> None:
-    """Leave six neurons' sums in their targets, with twelve registers as in a matrix product."""
-    start = np.intp(item(code.starts, first))
-    fan_in = item(code.starts, first + 1) - start
-    for row in range(0, lanes(slots, SLOT), lanes(slots, BUNDLE_STRIP)):
-        z0 = splat(code.biases, first, BUNDLE_STRIP)
-        z1 = splat(code.biases, first + 1, BUNDLE_STRIP)
-        z2 = splat(code.biases, first + 2, BUNDLE_STRIP)
-        z3 = splat(code.biases, first + 3, BUNDLE_STRIP)
-        z4 = splat(code.biases, first + 4, BUNDLE_STRIP)
-        z5 = splat(code.biases, first + 5, BUNDLE_STRIP)
-        for wire in range(fan_in):
-            x = load(slots, item(code.sources, start + wire) + row, BUNDLE_STRIP)
-            at = start + BUNDLE * wire
-            z0 += x * item(code.weights, at)
-            z1 += x * item(code.weights, at + 1)
-            z2 += x * item(code.weights, at + 2)
-            z3 += x * item(code.weights, at + 3)
-            z4 += x * item(code.weights, at + 4)
-            z5 += x * item(code.weights, at + 5)
-        for member, z in enumerate((z0, z1, z2, z3, z4, z5)):
-            store(slots, item(code.targets, first + member) + row, z)
-
-
-@inline
-def transpose_lines(
-    source: NDArray, from_lines: NDArray, target: NDArray, to_lines: NDArray
+    code: Any, neuron: Variable, shape: int, largest: Value, slots: Array, coming: Array
 ) -> None:
-    """Set target[to_lines[j] + i] to source[from_lines[i] + j], for every i and j."""
-    side, height, width = lanes(source, REGISTER), len(from_lines), len(to_lines)
-    if height < side or width < side:
-        for i in range(height):
-            for j in range(width):
-                target[np.uintp(to_lines[j] + i)] = item(source, from_lines[i] + j)
-        return
-    for left in range(0, width, side):
-        for top in range(0, height, side):
-            i, j = min(top, height - side), min(left, width - side)  # the last squares overlap
-            transpose(source, j, target, i, from_lines, i, to_lines, j)
+    """Most gates are these. They go from sources to activation without leaving the registers."""
+    wire, strip = Variable(code.starts[neuron]), slots.fit(STRIP)
+    for _ in repeat(
+        lambda: (code.places[neuron] == PAIR + shape) & (largest <= code.reaches[neuron])
+    ):
+        sources, weights = code.sources.after(wire), code.weights.after(wire)
+        a, b, u, v = slots.after(sources[0]), slots.after(sources[1]), weights[0], weights[1]
+        bias, target = code.biases[neuron], slots.after(code.targets[neuron])
+        own = numbers_of(code.numbers, neuron)
+        coming.prefetch(neuron * code.pace, LINE)
+        slots.prefetch(sources[AHEAD], SLOT)
+        slots.prefetch(sources[AHEAD + 1], SLOT)
+        for row in range(0, slots.fit(SLOT), strip):
+            total = fma(b.load(row, strip), v, fma(a.load(row, strip), u, bias))
+            target[row] = value(shape, own, total)
+        neuron.set(neuron + 1)
+        wire.set(wire + 2)
+
+
+def _plain_neurons(code: Any, neuron: Variable, shape: int, largest: Value, slots: Array) -> None:
+    """These have any fan-in, or else have two inputs and need the clamp."""
+
+    def suits() -> Value:
+        place, safe = code.places[neuron], largest <= code.reaches[neuron]
+        return (place == PLAIN + shape) | (place == PAIR + shape) & (safe == 0)
+
+    for _ in repeat(suits):
+        total, own = _sum(code, neuron, slots), numbers_of(code.numbers, neuron)
+        slots[code.targets[neuron]] = value(shape, own, total, largest <= code.reaches[neuron])
+        neuron.set(neuron + 1)
+
+
+def _special_neurons(code: Any, neuron: Variable, largest: Value, slots: Array) -> None:
+    """These have a tap or a check, or are in a bundle. Their sums wait in their targets."""
+    tile, strip = slots.fit(SLOT), slots.fit(STRIP)
+    for _ in repeat(lambda: code.places[neuron] < PLAIN):
+        target, place = slots.after(code.targets[neuron]), code.places[neuron]
+        maybe(code.form.bundles and place == FIRST, _bundle_sums, code, neuron.get(), slots)
+        with when(place == SPECIAL):
+            target[0] = _sum(code, neuron, slots)
+        own, safe = numbers_of(code.numbers, neuron), largest <= code.reaches[neuron]
+        with when((tap := code.taps[neuron]) != 0):
+            slots[tap] = reported(own, z := target.load(0, tile))
+            target[0] = z * where(code.shapes[neuron] <= CURVE, own[0], 1)
+        for shape in sorted(code.form.shapes):
+            with when(code.shapes[neuron] == shape):
+                for row in span(0, tile, strip):
+                    target[row] = value(shape, own, target.load(row, strip), safe)
+        with when(code.checked[neuron] != 0):
+            require(largest_of(target, tile) <= VALUE)
+        neuron.set(neuron + 1)
+
+
+def _sum(code: Any, neuron: Value, slots: Array) -> Value:
+    total = Variable(cast(code.biases[neuron], slots.element, slots.fit(SLOT)))
+    for wire in span(code.starts[neuron], code.starts[neuron + 1]):
+        slots.prefetch(code.sources[wire + AHEAD], SLOT)
+        total.set(fma(slots.load(code.sources[wire], total.lanes), code.weights[wire], total))
+    return total.get()
+
+
+def _bundle_sums(code: Any, first: Value, slots: Array) -> None:
+    """Leave six neurons' sums in their targets, with twelve registers as in a matrix product."""
+    start, strip = code.starts[first], slots.fit(STRIP // 2)
+    sources, fan_in = code.sources.after(start), code.starts[first + 1] - start
+    for row in span(0, slots.fit(SLOT), strip):
+        part = slots.after(row)
+        sums = [Variable(cast(code.biases[first + k], part.element, strip)) for k in range(BUNDLE)]
+        for wire in span(0, fan_in):
+            x, weights = part.load(sources[wire], strip), code.weights.after(start + BUNDLE * wire)
+            for k, z in enumerate(sums):
+                z.set(fma(x, weights[k], z))
+        for k, z in enumerate(sums):
+            part[code.targets[first + k]] = z

@@ -4,18 +4,19 @@ The kernel takes a tile of rows through the whole network before it starts the n
 values for the tile sit in a slot.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.arrays import offsets
-from ...base.jit import kernel
+from ...base.arrays import offsets, runs
 from ...base.limits import VALUE
+from ...base.vectors.bundles import bundles
+from ...base.vectors.sigmoid import SAFE_POWER
 from ...composer.wiring import Wiring
 from ..chunks import watched
 from .shapes import CURVE, RAMP, gains, numbers, shapes
-from .sigmoid import SAFE_POWER
 from .slots import assign_slots
 
 SLOT = 256  # bytes: 64 rows of float32, which eight registers hold
@@ -26,28 +27,36 @@ WINDOW = 1024  # neurons: how far one may move, which bounds the extra slots
 
 # A neuron's place chooses its loop. Most are plain or have two inputs, and add their shape to that.
 SPECIAL, FIRST, LATER = range(3)  # it has a tap or a check, starts a bundle, or follows in one
-PLAIN, PAIR = 3, 7
+PLAIN, PAIR, END = 3, 7, 11
+
+
+@dataclass(frozen=True)
+class Form:
+    """What is compiled into the kernel."""
+
+    shapes: frozenset[int]
+    special: bool  # is any neuron neither plain nor a pair?
+    bundles: bool
 
 
 class Program(NamedTuple):
     """Wiring in terms of slots, each given as the index of its first element."""
 
+    form: Form
     starts: NDArray[np.uint32]  # as in Wiring
     sources: NDArray[np.uint32]  # with spares at the end, for looking ahead
     weights: NDArray[np.floating]  # those of a bundle are interleaved
     biases: NDArray[np.floating]
     shapes: NDArray[np.uint8]
     numbers: NDArray[np.floating]  # of the activations
-    reaches: NDArray[np.float64]  # with inputs up to this size, it needs no clamp
+    reaches: NDArray[np.float64]  # with inputs up to this size, it needs no clamp; and a spare
     checked: NDArray[np.bool_]  # whether it is a ramp that must stay in range
-    places: NDArray[np.uint8]  # with a spare at the end
+    places: NDArray[np.uint8]  # and then END
     targets: NDArray[np.uint32]  # where each neuron's activation goes
     taps: NDArray[np.uint32]  # where its z goes, or 0
     inputs: NDArray[np.intp]  # the slot for each column of the rows
     results: NDArray[np.intp]  # and for each column of the result
     values: NDArray[np.intp]  # and for its activation, which is the same unless it is a z
-    row_starts: NDArray[np.intp]  # where each row of a tile starts
-    out_starts: NDArray[np.intp]  # and each row of its result
     pace: int  # elements of the next rows that each neuron asks for
     size: int  # of all the slots
 
@@ -70,26 +79,24 @@ def program(wiring: Wiring, wanted: NDArray[np.intp], dtype: np.dtype, sums: boo
     checked[watched(wiring, wanted) - inputs] = True
     places = np.where(np.diff(paired.starts) == 2, PAIR, PLAIN).astype(np.uint8) + shape
     places[is_tapped | checked] = SPECIAL
-    order = np.arange(len(paired.sources))
-    _find_bundles(paired.starts, paired.sources, places, order)
+    order = _bundled(paired, places)
     return Program(
+        form=Form(frozenset(shape.tolist()), bool((places < PLAIN).any()), FIRST in places),
         starts=paired.starts.astype(np.uint32),
         sources=np.pad(tile * slots[paired.sources], (0, AHEAD + 1)).astype(np.uint32),
         weights=(scale[paired.readers()] * paired.weights)[order].astype(dtype),
         biases=(scale * wiring.biases).astype(dtype),
         shapes=shape,
         numbers=numbers(wiring, gain / scale, dtype),
-        reaches=_reaches(wiring, shape, gain),
+        reaches=np.pad(_reaches(wiring, shape, gain), (0, 1)),
         checked=checked,
-        places=np.pad(places, (0, 1)),
+        places=np.append(places, np.uint8(END)),
         targets=(tile * slots[inputs:]).astype(np.uint32),
         taps=(tile * taps[inputs:]).astype(np.uint32),
         inputs=tile * slots[:inputs],
         results=tile * results,
         values=tile * slots[wanted],
-        row_starts=inputs * np.arange(tile),
-        out_starts=len(wanted) * np.arange(tile),
-        pace=min(LINE // dtype.itemsize, tile * inputs // max(1, len(shape))),
+        pace=min(LINE // dtype.itemsize, tile * int(inputs) // max(1, len(shape))),
         size=tile * count,
     )
 
@@ -125,20 +132,14 @@ def _reaches(wiring: Wiring, shape: NDArray, gain: NDArray) -> NDArray[np.float6
     return np.where(shape <= CURVE, reaches, np.inf)
 
 
-@kernel
-def _find_bundles(starts: NDArray, sources: NDArray, places: NDArray, order: NDArray) -> None:
-    """Mark runs of neurons that read the same several wires, and interleave their weights."""
-    run = 1
-    for neuron in range(1, len(places)):
-        start, fan_in = starts[neuron], starts[neuron + 1] - starts[neuron]
-        same = run > 0 and fan_in >= 8 and fan_in == start - starts[neuron - 1]
-        for wire in range(start, start + fan_in):
-            same = same and sources[wire] == sources[wire - fan_in]
-        run = run + 1 if same else 1
-        if run == BUNDLE:
-            first = neuron + 1 - BUNDLE
-            for member in range(BUNDLE):
-                places[first + member] = LATER if member else FIRST
-                for wire in range(fan_in):
-                    order[starts[first] + BUNDLE * wire + member] = starts[first + member] + wire
-            run = 0
+def _bundled(wiring: Wiring, places: NDArray) -> NDArray[np.intp]:
+    """Mark neurons that read the same several wires. Return an order that interleaves weights."""
+    fan_ins, order = np.diff(wiring.starts), np.arange(len(wiring.sources))
+    firsts, counts = bundles(fan_ins, wiring.sources, fan_ins >= 8, BUNDLE).T
+    firsts = firsts[counts > 1]
+    members = firsts[:, None] + np.arange(BUNDLE)
+    places[members], places[firsts], sizes = LATER, FIRST, fan_ins[firsts]
+    turns = runs(0 * sizes, sizes)[:, None]
+    wires = np.repeat(wiring.starts[members], sizes, axis=0) + turns
+    order[runs(wiring.starts[firsts], BUNDLE * sizes)] = wires.ravel()
+    return order

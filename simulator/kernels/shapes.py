@@ -1,14 +1,12 @@
 """A neuron's activation on vectors, which goes by its shape and a few numbers."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.jit import inline
+from ...base.vectors.sigmoid import TO_POWER, clamped, of_power
+from ...base.vectors.tracing import either
+from ...base.vectors.values import Array, Value, fma, maximum, where
 from ...composer.wiring import Wiring
-from .sigmoid import TO_POWER, of_any_power, of_power
-from .simd import absolute, fma, item, where_less
 
 # An S-curve from 0 to 1, one between other bits, and then the two whose sums are never scaled.
 UNIT_CURVE, CURVE, RAMP, STEP = range(4)
@@ -40,26 +38,22 @@ def numbers(wiring: Wiring, factors: NDArray, dtype: np.dtype) -> NDArray[np.flo
     return np.stack([own, wiring.each("low"), wiring.each("high"), near], 1, dtype=dtype).ravel()
 
 
-@inline
-def numbers_of(numbers: NDArray, neuron: int) -> Any:
-    at = 4 * neuron
-    return item(numbers, at), item(numbers, at + 1), item(numbers, at + 2), item(numbers, at + 3)
+def numbers_of(numbers: Array, neuron: Value) -> list[Value]:
+    own = numbers.after(4 * neuron)
+    return [own[k] for k in range(4)]
 
 
-@inline
-def value(shape: int, numbers: Any, total: Any, safe: bool) -> Any:
-    """Return g of a neuron's sum. An S-curve's must be a power, and `safe` spares it a clamp."""
+def value(shape: int, numbers: list[Value], total: Value, safe: Value | None = None) -> Value:
+    """Return g of a neuron's sum. An S-curve's must be a power, which may not be `safe`."""
     own, low, high, _ = numbers
     if shape == RAMP:
-        leaked = fma(total, own, 0.0)  # never -0, and not finite after an overflow
-        return where_less(leaked, total, total, leaked)
+        return maximum(total, fma(total, own, 0.0))  # never -0, and not finite after an overflow
     if shape == STEP:
-        return where_less(total, own, low, high)
-    unit = of_power(total) if safe else of_any_power(total)
+        return where(total < own, low, high, like=total)
+    unit = of_power(total if safe is None else either(safe, lambda: total, lambda: clamped(total)))
     return unit if shape == UNIT_CURVE else fma(unit, high - low, low)
 
 
-@inline
-def reported(numbers: Any, z: Any) -> Any:
+def reported(numbers: list[Value], z: Value) -> Value:
     """Take a step's z as 0 where it is within the tolerance."""
-    return where_less(numbers[3], absolute(z), z, 0.0)
+    return where(numbers[3] < abs(z), z, 0.0)

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.arrays import Indices
-from ...base.jit import kernel
+from ...base.arrays import Indices, offsets
+from ...base.loops import loop
 
 
 def assign_slots(
@@ -15,14 +15,16 @@ def assign_slots(
     last_use = np.full(len(slots), -1)
     np.maximum.at(last_use, sources, np.arange(len(sources)))
     last_use[kept] = len(sources)
-    return slots, _assign(starts, sources, last_use, slots, slots.copy())
+    is_last = last_use[sources] == np.arange(len(sources))
+    ends, freed = offsets(is_last)[starts], sources[is_last]
+    return slots, _assign(2 * len(slots), ends, freed, last_use, slots, slots.copy())
 
 
-@kernel
+@loop
 def _assign(
-    starts: NDArray, sources: NDArray, last_use: NDArray, slots: NDArray, spare: NDArray
+    starts: NDArray, freed: NDArray, last_use: NDArray, slots: NDArray, spare: NDArray
 ) -> int:
-    """Reuse the most recently freed slot."""
+    """Reuse the most recently freed slot. Each neuron frees the signals that it is last to read."""
     inputs = len(slots) - (len(starts) - 1)
     unread, count, free = inputs, inputs + 1, 0  # neurons that nothing reads share one slot
     for neuron in range(len(starts) - 1):
@@ -34,8 +36,7 @@ def _assign(
         else:
             slots[inputs + neuron] = count
             count += 1
-        for wire in range(starts[neuron], starts[neuron + 1]):
-            if last_use[sources[wire]] == wire:
-                spare[free] = slots[sources[wire]]
-                free += 1
+        for at in range(starts[neuron], starts[neuron + 1]):
+            spare[free] = slots[freed[at]]
+            free += 1
     return count

@@ -128,12 +128,12 @@ def test_any_wiring_takes_the_steps_of_the_plain_backpropagation(circuit, rows, 
         np.testing.assert_allclose(ours.curves[-1, :3], losses, rtol=error, atol=error)
 
 
-@pytest.mark.parametrize("features", ["+avx2", "+avx512f"])
+@pytest.mark.parametrize("register", [32, 64])
 @pytest.mark.parametrize(("dtype", "error"), [("float32", 1e-5), ("float64", 1e-12)])
 @pytest.mark.parametrize("rows", [2, 4, 7, 16, 17, 64, 150])
-def test_every_layout_has_the_gradient_of_the_definition(monkeypatch, features, dtype, error, rows):
+def test_every_layout_has_the_gradient_of_the_definition(monkeypatch, register, dtype, error, rows):
     """The rows and the registers decide the layout, and each layer leaves another remainder."""
-    monkeypatch.setattr(problem, "processor", lambda: ("", features))
+    monkeypatch.setattr(problem, "register_bytes", lambda: register)
     circuit = dense(3, 8, 5, 6, 7, 1, 4)
     network, examples = Network(circuit), random_examples(circuit, rows)
     slopes = gradient(network.wiring, network.output_signals, *examples)

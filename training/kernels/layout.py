@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...base.arrays import Indices, offsets, runs
+from ...base.vectors.bundles import bundles
 from ...composer.wiring import Wiring
 from ..unrolling import Unrolled
 
@@ -96,20 +97,8 @@ def _table(numbers: NDArray) -> Table:
 
 
 def _sums(sizes: Indices, places: Indices, weights: Indices, wanted: NDArray, bundle: int) -> Sums:
-    bundles = _bundles(sizes, places, wanted, bundle)
-    return Sums._make(map(_table, [bundles, offsets(sizes), places, weights]))
-
-
-def _bundles(sizes: Indices, items: Indices, wanted: NDArray[np.bool_], bundle: int) -> Indices:
-    """Group the wanted lists: `bundle` neighbours that have the same items, or else one alone."""
-    numbers, owners = np.arange(len(sizes)), np.repeat(np.arange(len(sizes)), sizes)
-    differs = items != items[np.arange(len(items)) - sizes[owners]]
-    is_new = np.diff(np.where(wanted, sizes, -1), prepend=-2) != 0
-    is_new[owners[differs]] = True
-    kinds, firsts = np.cumsum(is_new) - 1, np.flatnonzero(is_new)
-    rank, alike = numbers - firsts[kinds], np.bincount(kinds)[kinds]
-    counts = np.where(rank < alike - alike % bundle, bundle, 1)
-    return np.column_stack([numbers, counts])[wanted & (rank % counts == 0)]
+    groups = bundles(sizes, places, wanted, bundle)
+    return Sums._make(map(_table, [groups, offsets(sizes), places, weights]))
 
 
 def _tiles(wiring: Wiring, bundle: int) -> tuple[Indices, Indices]:
@@ -118,7 +107,7 @@ def _tiles(wiring: Wiring, bundle: int) -> tuple[Indices, Indices]:
     Spare room in a dense tile goes to the biases. In a loose one, it repeats some parameters.
     """
     fan_ins, wires = np.diff(wiring.starts), len(wiring.sources)
-    firsts, counts = _bundles(fan_ins, wiring.sources, fan_ins > 0, bundle).T
+    firsts, counts = bundles(fan_ins, wiring.sources, fan_ins > 0, bundle).T
     firsts = firsts[counts > 1]
     tiles = -(-fan_ins[firsts] // SIDE)
     neurons = np.repeat(firsts, tiles)[:, None, None] + np.arange(bundle)[:, None]

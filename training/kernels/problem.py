@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...base import CircuitError, limits
-from ...base.vectors.tracing import processor
+from ...base.vectors.tracing import register_bytes
 from ...simulator import Network
 from ..examples import Examples
 from ..readout import Readout
@@ -97,11 +97,11 @@ def problem(
 
 
 def _form(settings: Settings, rows: int, parameters: int) -> Form:
-    is_wide, size = "+avx512f" in processor()[1], np.dtype(settings.dtype).itemsize
-    width = lanes = (64 if is_wide else 32) // size
+    register, size = register_bytes(), np.dtype(settings.dtype).itemsize
+    width = lanes = register // size
     while width > 1 and (rows * width > _REGISTERS * lanes or parameters * width > _SIDE_BY_SIDE):
         width //= 2
-    return Form(size, lanes, width, 4 if is_wide else 2, settings.optimizer, settings.loss != "mse")
+    return Form(size, lanes, width, register // 16, settings.optimizer, settings.loss != "mse")
 
 
 def _columns(parts: list[tuple[NDArray, ...]], spare: int, dtype: np.dtype) -> NDArray[np.floating]:

@@ -3,14 +3,14 @@
 Where `shapes` is None every neuron is a sigmoid, and the kernel has none of the other code.
 """
 
-import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.vectors.sigmoid import TO_POWER, of_power, top_power
 from ...base.vectors.tracing import either
-from ...base.vectors.values import Value, clamp, fma, mantissa_to_exponent, maximum, minimum, where
+from ...base.vectors.values import Value, clamp, fma, maximum, minimum, where
 from ...gates.activations import Activation
 from ..readout import Readout
 
@@ -18,7 +18,6 @@ Z_LIMIT = 30.0  # further out, products of activations would be denormal, which 
 
 _LOW, _HIGH, _SPAN, _STEEPNESS, _IS_RAMP, _TIE, _LEAK, _A2, _A1, _A0 = range(10)
 _LINE = 10
-_TO_POWER = -1 / math.log(2)  # e^-z = 2^(z · _TO_POWER)
 
 
 def shapes_of(signals: Readout, dtype: np.dtype) -> NDArray[np.floating]:
@@ -37,32 +36,10 @@ def line_of(shapes: Any, signal: Value) -> Any:
     return shapes and shapes.after(signal * _LINE)
 
 
-def _sigmoid(z: Value) -> Value:
-    """Return 1 / (1 + 2^power), within 3e-7 in float32 and 1e-15 in float64.
-
-    Split the power into a whole n and an x within ±1/2. 2^x is very nearly
-    (even + x·odd) / (even - x·odd) for two short polynomials, and one division serves for both.
-    """
-    # Adding this rounds to a whole number, and leaves 2^n's exponent in the lowest bits.
-    rounder = 1.5 * 2**23 + 127 if z.bits == 32 else 1.5 * 2**52 + 1023
-    rounded = (power := z * _TO_POWER) + rounder
-    x = power - (rounded - rounder)
-    if z.bits == 32:  # the [2/2] Padé approximant, refitted for the least worst error
-        even = fma(x, x, 25.039261)
-        above, below = fma(x, 8.677892, even), fma(x, -8.677892, even)
-    else:  # the [5/5] Padé approximant
-        c = [c * (-_TO_POWER) ** (5 - k) for k, c in enumerate([30240, 15120, 3360, 420, 30])]
-        square = x * x
-        even = fma(fma(square, c[4], c[2]), square, c[0])
-        odd = x * fma(square + c[3], square, c[1])
-        above, below = even + odd, even - odd
-    return below / fma(mantissa_to_exponent(rounded), above, below)
-
-
 def value(g: Any, z: Value) -> Value:
     """Return g(z), for any but a step."""
     if g is None:
-        return _sigmoid(clamp(z, -Z_LIMIT, Z_LIMIT))
+        return of_power(clamp(z, -Z_LIMIT, Z_LIMIT) * TO_POWER)
     return either(
         g[_IS_RAMP] != 0,
         lambda: _ramp(g, z),
@@ -120,8 +97,7 @@ def _cross_entropy(z: Value, target: Value) -> Value:
     That is |z| if its sign is wrong, plus -log(1 - q) for q = g(-|z|), which is 2·atanh(q/(2 - q)).
     A target between them mixes the two.
     """
-    # At the limit the sigmoid's denominator overflows, giving 0 and no denormal.
-    q = _sigmoid(-minimum(abs(z), (127 if z.bits == 32 else 1023) / -_TO_POWER))
+    q = of_power(minimum(abs(z) * -TO_POWER, top_power(z)))
     ratio = q / (2 - q)
     square, series = ratio * ratio, 0
     for power in range(15 if z.bits == 32 else 33, 0, -2):  # ample, since the ratio is ≤ 1/3
