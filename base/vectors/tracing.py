@@ -128,7 +128,8 @@ class Fixed:
 class kernel:
     """Arguments are arrays, ints, floats and named tuples of them. Any other is a constant.
 
-    A kernel is compiled once for each set of types and constants. It runs without the GIL.
+    A kernel is compiled once for each set of types and constants. It runs without the GIL, and
+    says whether it reached its end. It must write only to contiguous arrays: others are copied.
     """
 
     def __init__(self, function: Callable[..., None]) -> None:
@@ -141,6 +142,11 @@ class kernel:
             if (version := self.versions.get(key := tuple(given.kinds))) is None:
                 version = self.versions[key] = _compiled(self._traced(arguments))
         return bool(version[0](given.words.buffer_info()[0]))
+
+    def address(self, *arguments: Any) -> int:
+        """Compile it for another kernel to call. The code lasts as long as this object."""
+        self.versions[()] = function, _ = _compiled(self._traced(arguments))
+        return ctypes.cast(function, ctypes.c_void_p).value or 0
 
     def _traced(self, arguments: tuple[Any, ...]) -> str:
         kind = ir.FunctionType(WHOLE, [WHOLE.as_pointer()])

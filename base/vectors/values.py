@@ -69,7 +69,7 @@ class Value:
     __mul__ = __rmul__ = _operator("mul", "fmul")
     __sub__, __rsub__ = _operator("sub", "fsub"), _operator("sub", "fsub", True)
     __truediv__, __rtruediv__ = _operator("", "fdiv"), _operator("", "fdiv", True)
-    __and__, __or__ = _operator("and_"), _operator("or_")
+    __and__, __or__, __xor__ = _operator("and_"), _operator("or_"), _operator("xor")
     __lshift__, __rlshift__ = _operator("shl"), _operator("shl", swapped=True)
     __rshift__ = _operator("lshr")
     __lt__, __le__, __gt__, __ge__ = map(_comparison, ["<", "<=", ">", ">="])

@@ -167,7 +167,7 @@ def _special_neurons(code: Any, neuron: Variable, largest: Value, slots: Array) 
 def _sum(code: Any, neuron: Value, slots: Array) -> Value:
     total = Variable(cast(code.biases[neuron], slots.element, slots.fit(SLOT)))
     for wire in span(code.starts[neuron], code.starts[neuron + 1]):
-        slots.prefetch(code.sources[wire + AHEAD], SLOT)
+        slots.prefetch(code.sources[wire + AHEAD], LINE)  # more would compete with the loads
         total.set(fma(slots.load(code.sources[wire], total.lanes), code.weights[wire], total))
     return total.get()
 

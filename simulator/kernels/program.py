@@ -63,7 +63,7 @@ class Program(NamedTuple):
 
 def program(wiring: Wiring, wanted: NDArray[np.intp], dtype: np.dtype, sums: bool) -> Program:
     """Compute the `wanted` signals' activations or, with `sums`, their z."""
-    wiring, renumbered = wiring.only(_side_by_side(wiring))
+    wiring, renumbered = _side_by_side(wiring)
     inputs, shape, wanted = wiring.inputs, shapes(wiring), renumbered[wanted]
     paired = _paired(wiring)
     slots, count = assign_slots(inputs, paired.starts, paired.sources, wanted)
@@ -101,10 +101,24 @@ def program(wiring: Wiring, wanted: NDArray[np.intp], dtype: np.dtype, sums: boo
     )
 
 
-def _side_by_side(wiring: Wiring) -> NDArray[np.intp]:
-    """Sort nearby neurons by level, so that the processor can start one before the last ends."""
-    windows = np.arange(len(wiring.biases)) // WINDOW
-    return np.lexsort((wiring.kinds, np.diff(wiring.starts).clip(min=2), wiring.levels, windows))
+def _side_by_side(wiring: Wiring) -> tuple[Wiring, NDArray[np.intp]]:
+    """Sort nearby neurons by level, so that the processor can start one before the last ends.
+
+    Also return each signal's new number. `Wiring.only` would spend long finding the levels again.
+    """
+    fan_ins, renumbered = np.diff(wiring.starts), np.arange(wiring.signals)
+    windows = np.arange(len(fan_ins)) // WINDOW
+    order = np.lexsort((wiring.kinds, fan_ins.clip(min=2), wiring.levels, windows))
+    renumbered[wiring.inputs + order] = np.arange(wiring.inputs, wiring.signals)
+    wires = runs(wiring.starts[order], fan_ins[order])
+    return wiring._replace(
+        starts=offsets(fan_ins[order]),
+        sources=renumbered[wiring.sources[wires]],
+        weights=wiring.weights[wires],
+        biases=wiring.biases[order],
+        levels=wiring.levels[order],
+        kinds=wiring.kinds[order],
+    ), renumbered
 
 
 def _paired(wiring: Wiring) -> Wiring:

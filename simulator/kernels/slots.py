@@ -1,10 +1,10 @@
 """Give each signal a slot, which is reused once nothing needs it, to stay in the cache."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...base.arrays import Indices, offsets
-from ...base.loops import loop
+from ...base.arrays import Indices
+from ...base.vectors.tracing import Variable, kernel, span, when
+from ...base.vectors.values import Array, Value
 
 
 def assign_slots(
@@ -12,31 +12,30 @@ def assign_slots(
 ) -> tuple[Indices, int]:
     """Return each signal's slot, and how many there are. The rest is as in Wiring."""
     slots = np.arange(inputs + len(starts) - 1)
-    last_use = np.full(len(slots), -1)
+    last_use = np.full(len(slots), -1, np.int64)
     np.maximum.at(last_use, sources, np.arange(len(sources)))
     last_use[kept] = len(sources)
-    is_last = last_use[sources] == np.arange(len(sources))
-    ends, freed = offsets(is_last)[starts], sources[is_last]
-    return slots, _assign(2 * len(slots), ends, freed, last_use, slots, slots.copy())
+    _assign(int(inputs), starts, sources, last_use, slots, slots.copy())
+    return slots, int(slots.max(initial=inputs)) + 1
 
 
-@loop
+@kernel
 def _assign(
-    starts: NDArray, freed: NDArray, last_use: NDArray, slots: NDArray, spare: NDArray
-) -> int:
-    """Reuse the most recently freed slot. Each neuron frees the signals that it is last to read."""
-    inputs = len(slots) - (len(starts) - 1)
-    unread, count, free = inputs, inputs + 1, 0  # neurons that nothing reads share one slot
-    for neuron in range(len(starts) - 1):
-        if last_use[inputs + neuron] < 0:
-            slots[inputs + neuron] = unread
-        elif free:
-            free -= 1
-            slots[inputs + neuron] = spare[free]
-        else:
-            slots[inputs + neuron] = count
-            count += 1
-        for at in range(starts[neuron], starts[neuron + 1]):
-            spare[free] = slots[freed[at]]
-            free += 1
-    return count
+    inputs: Value, starts: Array, sources: Array, last_use: Array, slots: Array, spare: Array
+) -> None:
+    """Reuse the most recently freed slot."""
+    count, free = Variable(inputs + 1), Variable(0)
+    for neuron in span(0, starts.size - 1):
+        signal = inputs + neuron
+        slots[signal] = inputs  # neurons that nothing reads share this one
+        with when(last_use[signal] >= 0):
+            with when(free == 0):
+                spare[0] = count
+                count.set(count + 1)
+                free.set(1)
+            free.set(free - 1)
+            slots[signal] = spare[free]
+        for wire in span(starts[neuron], starts[neuron + 1]):
+            with when(last_use[sources[wire]] == wire):
+                spare[free] = slots[sources[wire]]
+                free.set(free + 1)

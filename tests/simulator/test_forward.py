@@ -1,4 +1,8 @@
+import copy
 import multiprocessing
+import pickle
+import subprocess
+import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -294,6 +298,28 @@ def test_threads_share_a_network():
         results = list(pool.map(lambda rows: network.forward(rows, backend="numba"), jobs))
     for rows, result in zip(jobs, results, strict=True):
         assert np.array_equal(result, network.forward(rows, backend="numba"))
+
+
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
+def test_a_copy_of_a_network_runs_on_its_own_arrays(copied):
+    network, rows = Network(load("adder:4")), np.random.default_rng(0).random((70, 8))
+    expected = network.forward(rows, backend="numba")
+    twin = copied(network)
+    for plan in network.plans.values():
+        plan.program.weights[:] = 0
+    assert np.array_equal(twin.forward(rows, backend="numba"), expected)
+
+
+def test_the_kernel_does_without_numba():
+    script = """
+import sys
+from thetagate.formats import load
+from thetagate.simulator import Network
+Network(load("multiplier:32")).forward([0.5] * 64, backend="numba")
+Network(load("shift_register:4")).simulate([[0.5]] * 9, backend="numba")
+print("numba" in sys.modules, "llvmlite" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"False", b"True"]
 
 
 def count_ones():
