@@ -1,4 +1,4 @@
-"""A whole truth table by NumPy's broadcasting, for jobs that are over before Numba has started.
+"""A whole truth table by NumPy's broadcasting, for jobs that are over before a kernel is compiled.
 
 A signal has an axis for each input that tells tiles apart. The axis has length 1 unless the signal
 depends on that input, so most signals are far smaller than the table.
@@ -9,20 +9,26 @@ import numpy as np
 from ..logic.tiles import TILE_ROWS, Bits, Tiles
 from .ands import Ands, Literals
 
+_WITHIN = TILE_ROWS.bit_length() - 1  # the inputs that change within a tile
 _LEVELS = np.array([0, 2**64 - 1], np.uint64)
 
 
 def seconds(ands: Ands) -> float:
     """Guess the time. Less than a few tiles are left to Python's integers."""
-    rows = 2**ands.inputs
-    return len(ands.pairs) * rows * (5e-12 + 1.5e-6 / _piece(ands)) if rows >= 2**16 else np.inf
+    if ands.inputs < 16 or len(ands.pairs) > 10_000:
+        return np.inf
+    axes = [0] + [(_piece(ands) - 1 & 1 << k) >> _WITHIN for k in reversed(range(ands.inputs))]
+    for a, b in (ands.pairs >> 1).tolist():
+        axes.append(axes[a] | axes[b])
+    rows = sum(TILE_ROWS << mask.bit_count() for mask in axes)
+    return 2**ands.inputs / _piece(ands) * (len(ands.pairs) * 1.5e-6 + rows * 1.2e-11)
 
 
 def whole_table(ands: Ands, wanted: Literals) -> Bits:
     """Return shape (wanted, bytes)."""
-    inner, axes = TILE_ROWS.bit_length() - 1, (_piece(ands) // TILE_ROWS).bit_length() - 1
+    axes = (_piece(ands) // TILE_ROWS).bit_length() - 1
     given = [_LEVELS.reshape(2, *[1] * k) for k in range(axes, 0, -1)]
-    given += list(Tiles.counting(inner, 0, TILE_ROWS).packed(0, TILE_ROWS).view(np.uint64))
+    given += list(Tiles.counting(_WITHIN, 0, TILE_ROWS).packed(0, TILE_ROWS).view(np.uint64))
     outer, pairs = [2] * (ands.inputs - len(given)), ands.pairs.tolist()
     readers = enumerate([*pairs, wanted], 1 + ands.inputs)
     last_read = {literal >> 1: node for node, literals in readers for literal in literals}

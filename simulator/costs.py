@@ -12,7 +12,7 @@ from .chunks import CHUNK
 
 Backend = Literal["numpy", "numba"]
 
-_KERNEL_START = 0.3  # to import Numba and load a kernel
+_LLVM_START, _COMPILING = 0.05, 0.07
 
 
 class Costs:
@@ -60,7 +60,7 @@ class Costs:
         """What it would take to have a kernel ready, less what has been spent without one."""
         if f"{__package__}.kernels.{module}" in sys.modules:
             return 0
-        return (0.05 if "numba" in sys.modules else _KERNEL_START) - self.spent
+        return _COMPILING + _LLVM_START * ("llvmlite.binding" not in sys.modules) - self.spent
 
 
 def quickest(seconds: dict[Backend, float]) -> Backend:

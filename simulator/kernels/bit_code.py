@@ -4,35 +4,47 @@ When rows count, one tile differs from another in only a few inputs. So steps ar
 by how often their sources change, the busiest last, and most tiles need only the last few stages.
 """
 
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.jit import kernel
+from ...base.vectors.tracing import kernel, span
+from ...base.vectors.values import Array, Value, where
 from ..ands import Ands, Literals
 from .mapping import COLUMNS, steps
 from .slots import assign_slots
 
+_FRESH = -(2**63)  # a digit in every mask, which changes only for the first tile
 _FETCH = 3  # steps that take as long as reading what an earlier stage has left
 _MOST_KEPT = 2**13  # signals that stages leave for each other
 _LONGEST = 3000  # steps in a stage, since Ctrl-C has to wait while one is compiled
+
+# A step's table is 0 on the row of zeros, and is the least that any order of its sources gives.
+# That leaves 40 of the 256, for which the kernel that reads steps needs code.
+_ORDERS = np.array(list(permutations(range(3))))
+_ROWS = (4 >> _ORDERS) @ (np.arange(8) >> np.c_[2:-1:-1] & 1)
+_REORDERED = (np.arange(256)[:, None, None] >> _ROWS & 1) @ (1 << np.arange(8))
+TABLES = frozenset(_REORDERED[::2].min(axis=1).tolist())
 
 
 class Code(NamedTuple):
     """The inputs have the slots from 1 on."""
 
-    steps: NDArray[np.uint32]  # five numbers each: three sources, the target and the table
+    steps: NDArray[np.int32]  # five numbers each: three sources, the target and the table
     results: NDArray[np.intp]  # literals of slots
     slots: int
     digits: NDArray[np.intp]  # of a tile's number, from the one that should change most often
     starts: NDArray[np.intp]  # each stage's first step, and then the end
     masks: NDArray[np.int64]  # for each stage, the digits that make it run
+    inputs: NDArray[np.intp]  # from the one that changes most often
+    input_masks: NDArray[np.int64]  # the digits that change that input or a later one, and then 0
     stored: NDArray[np.bool_]  # for each step, whether it is read after its stage
 
     def widened(self, words: int) -> "Code":
         """Give each slot by its first word."""
-        steps = self.steps.reshape(-1, 5) * np.array([words] * 4 + [1], np.uint32)
+        steps = self.steps.reshape(-1, 5) * np.array([words] * 4 + [1], np.int32)
         results = (self.results & ~1) * words + (self.results & 1)
         return self._replace(steps=steps.ravel(), results=results)
 
@@ -42,7 +54,9 @@ def lowered(ands: Ands, wanted: Literals, masks: NDArray[np.int64]) -> Code:
     first, (sources, tables, wanted) = 1 + ands.inputs, steps(ands, wanted)
     inverted, changes = np.zeros((2, first + len(tables)), np.int64)
     changes[1:first] = masks
-    _follow(sources, tables, inverted, changes)
+    _follow(first, sources, tables, inverted, changes)
+    sources = np.take_along_axis(sources, _ORDERS[_REORDERED.argmin(axis=1)[tables]], axis=1)
+    tables = _REORDERED.min(axis=1)[tables]
     digits, paces = _paces(changes[first:])
     crosses = (sources >= first) & (np.append(np.zeros(first), paces)[sources] != paces[:, None])
     work = 0.5 ** (paces - paces.min(initial=63)) @ (1 + _FETCH * crosses.sum(axis=1))
@@ -59,13 +73,16 @@ def lowered(ands: Ands, wanted: Literals, masks: NDArray[np.int64]) -> Code:
     stage = np.searchsorted(starts, np.arange(-first, len(order)), "right")
     stored = np.append(sources[stage[sources] != stage[first:, None]], results)
     ends = bounds[np.searchsorted(bounds, starts[1:])]  # stages of one pace must run together
+    inputs = np.argsort((masks[:, None] >> digits & 1 == 0).cumprod(axis=1).sum(axis=1))
     return Code(
-        np.c_[slots[sources], slots[first:], tables[order]].astype(np.uint32).ravel(),
+        np.c_[slots[sources], slots[first:], tables[order]].astype(np.int32).ravel(),
         2 * slots[results] + (wanted & 1 ^ inverted[wanted >> 1]),
         count,
         digits,
         starts,
-        np.bitwise_or.accumulate(changes[first:][order])[ends - 1],
+        np.bitwise_or.accumulate(changes[first:][order])[ends - 1] | _FRESH,
+        inputs,
+        np.bitwise_or.accumulate(np.append(masks[inputs] | _FRESH, 0)[::-1])[::-1].copy(),
         np.bincount(stored, minlength=len(slots))[first:] > 0,
     )
 
@@ -79,15 +96,15 @@ def _paces(changes: NDArray[np.int64]) -> tuple[NDArray[np.intp], NDArray[np.int
 
 
 @kernel
-def _follow(sources: NDArray, tables: NDArray, inverted: NDArray, changes: NDArray) -> None:
+def _follow(first: Value, sources: Array, tables: Array, inverted: Array, changes: Array) -> None:
     """Gather the digits that change each node. Keep the inverse of each that is 1 on the row of
     zeros, and mend its readers' tables."""
-    for step in range(len(tables)):
-        table, node = tables[step], step - len(tables)
-        for place in range(3):
-            changes[node] |= changes[sources[step, place]]
-            if inverted[sources[step, place]]:
-                column, shift = COLUMNS[place], 4 >> place
-                table = (table & column) >> shift | (table & ~column) << shift
+    for step in span(0, tables.size):
+        table, node = tables[step], first + step
+        for place, column in enumerate(COLUMNS):
+            source, shift = sources[3 * step + place], 4 >> place
+            changes[node] |= changes[source]
+            mended = (table & column) >> shift | (table & ~column) << shift
+            table = where(inverted[source] > 0, mended, table)
         inverted[node] = table & 1
         tables[step] = table ^ 255 * (table & 1)
