@@ -75,7 +75,7 @@ def on_threads(network: Network, threads: int) -> TruthTable:
 
 
 def from_a_new_process(circuit: object, folder: Path) -> float:
-    """Return the seconds from a loaded circuit to its table, with Numba yet to be imported."""
+    """Return the seconds from a loaded circuit to its table, with no kernel yet compiled."""
     (folder / "circuit.pickle").write_bytes(pickle.dumps(circuit))
     line, threads = [sys.executable, "-c", FRESH], os.environ | {"NUMBA_NUM_THREADS": "1"}
     return float(subprocess.check_output(line, cwd=folder, env=threads))
@@ -113,7 +113,7 @@ def full_table(circuit: object, folder: Path, stem: Path) -> tuple[str, str]:
 
 def full_tables(epfl: Path, folder: Path) -> None:
     names = ["multiplier:12", "multiplier:13", "adder:12", "comparator:13"]
-    names += ["majority:27", "parity:28"]
+    names += ["majority:27", "parity:28", "adder:13:lookahead"]
     circuits = {"EPFL sin": load(epfl / "sin.aig")} | {name: load(name) for name in names}
     circuits["random, 12 levels of 100"] = layered(22, 100, 12, 3, 16)
     circuits |= {Path(name).name: load(name) for name in sys.argv[2:] if name not in PARTS}

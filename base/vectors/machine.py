@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from llvmlite import ir
 
-from .tracing import Variable, processor, repeat
+from .tracing import Variable, register_bytes, repeat
 from .values import BUILDER, WORD, Array, Value, emit
 
 
@@ -45,7 +45,7 @@ def stream(array: Array, index: Value, x: Value) -> None:
 
 
 def has_lookup() -> bool:
-    return "+avx512f" in processor()[1].split(",")
+    return register_bytes() == 64
 
 
 def lookup(table: int, a: Value, b: Value, c: Value) -> Value:

@@ -12,17 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...base.processor import WORKERS, aligned, in_parallel
-from ...base.vectors.machine import call, count_while, stream
-from ...base.vectors.tracing import Variable, kernel, span, when
+from ...base.vectors.machine import call, count_while, has_lookup, stream
+from ...base.vectors.tracing import Fixed, Variable, kernel, span, when
 from ...base.vectors.values import Array, Value, where
 from ...logic.tiles import TILE, TILE_ROWS, Bits, Tiles
 from ..ands import Ands, Literals
 from .bit_code import Code, lowered
 from .ternary import one_by_one, straight, tables_for
 
-_WORDS = TILE // 8
-_SLOT = _WORDS + 8  # with a line to spare, so that slots do not crowd a few sets of the cache
-_STRIP = 32  # words
+_WORDS, _LINE = TILE // 8, 8
+_SLOT = _WORDS + _LINE  # with a line to spare, so that slots do not crowd a few sets of the cache
 _HUGE_PAGE = 2**21  # bytes
 _TASK_WORK = 2**20  # steps × tiles: about 15 ms
 _THREAD_WORK = 2**15  # below this, starting threads costs more than they save
@@ -52,10 +51,10 @@ class _Program:
 
     def __init__(self, code: Code) -> None:
         self._code, self._sizes = code.widened(_SLOT), np.diff(code.starts)
-        self._tables = tables_for(code)
         # LLVM's start costs 20 steps. Stages fall due in turn, so that no call waits for them all.
         self._due = _REPAID * (1 + 20 / self._sizes + code.starts[:-1] / code.starts[-1])
         self._addresses, self._kernels = np.zeros(len(self._sizes), np.intp), []
+        self._fixed = Fixed(self._code, tables_for(code), self._addresses)
         # A stage runs half as often for each of the busiest digits that leaves it as it was.
         self._idle = (code.masks[:, None] >> code.digits & 1 == 0).cumprod(axis=1)
 
@@ -73,9 +72,7 @@ class _Program:
 
         def task(start: int) -> None:
             slots, stop = aligned(code.slots * _SLOT, np.int64), min(turns, start + step)
-            _run(
-                slots, code, self._tables, self._addresses, *given, start, stop, out.view(np.int64)
-            )
+            _run(slots, self._fixed, *given, start, stop, out.view(np.int64))
 
         in_parallel(task, range(0, turns, step))
         return out
@@ -114,6 +111,7 @@ def _run(
     out: Array,
 ) -> None:
     """Take the turns from `start` to `stop`. A turn's binary digits are its tile's, reordered."""
+    strip = _WORDS if has_lookup() else 4 * _LINE  # half of the registers
     last, before, low = Variable(-1), Variable(0), Variable(0)
     for turn in span(start, stop):
         flips = turn ^ before
@@ -128,17 +126,17 @@ def _run(
             for k in count_while(lambda k, changed=changed: changed & code.input_masks[k] != 0):
                 base, mask, shift = (picks[3 * code.inputs[k] + j] for j in range(3))
                 line = bank.after((base + ((tile & mask) >> shift)) * _WORDS)
-                copy(line, slots.after((code.inputs[k] + 1) * _SLOT), _WORDS, _STRIP)
+                copy(line, slots.after((code.inputs[k] + 1) * _SLOT), _WORDS, 4 * _LINE)
             for stage in span(0, addresses.size):
                 with when(changed & code.masks[stage] != 0):
                     with when((address := addresses[stage]) == 0):
                         steps = code.steps, code.starts[stage], code.starts[stage + 1]
-                        one_by_one(slots, *steps, tables, _WORDS, _STRIP)
+                        one_by_one(slots, *steps, tables, _WORDS, strip)
                     with when(address != 0):
                         call(address)
             for k in span(0, code.results.size):
                 literal, line = code.results[k], out.after((k * count + index) * _WORDS)
-                copy(slots.after(literal >> 1), line, _WORDS, 8, literal & 1, stream)
+                copy(slots.after(literal >> 1), line, _WORDS, _LINE, literal & 1, stream)
 
 
 def copy(

@@ -1,9 +1,11 @@
 """Both bitwise simulators, against integer arithmetic and the forward pass."""
 
+import gc
 import pickle
 import random
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -93,15 +95,34 @@ def test_broadcasting_gives_the_table_that_integers_do():
         assert np.array_equal(broadcast.whole_table(network.ands, wanted), table), seed
 
 
-def test_a_table_of_a_small_circuit_does_not_wait_for_numba():
-    script = """
+@pytest.mark.parametrize(
+    ("name", "ones", "compiles"),
+    [("comparator:13", 2**26, False), ("multiplier:12", None, True)],
+)
+def test_a_table_waits_for_llvm_only_if_that_pays_and_never_for_numba(name, ones, compiles):
+    script = f"""
 import sys, numpy as np
 from thetagate.formats import load
 from thetagate.simulator import Network
-packed = Network(load("comparator:13")).truth_table().packed
-print(*np.bitwise_count(packed).sum(axis=1), "numba" in sys.modules)"""
+packed = Network(load("{name}")).truth_table().packed
+print(np.bitwise_count(packed).sum(), "llvmlite" in sys.modules, "numba" in sys.modules)"""
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert printed.split() == [str(n) for n in (8191 * 4096, 8192, 8191 * 4096, False)]
+    ones = ones or np.bitwise_count(np.outer(*[np.arange(4096, dtype=np.uint32)] * 2)).sum()
+    assert printed.split() == [str(ones), str(compiles), "False"]
+
+
+def test_compiled_stages_are_freed_with_their_plan_even_from_a_cycle(monkeypatch):
+    monkeypatch.setattr(bit_kernel, "_REPAID", 0)
+    network = Network(load("adder:8"))
+    plan = bit_kernel.BitPlan(network.ands, network.ands.signals[network.output_signals])
+    plan.packed(Tiles.counting(16, 0, 2**16))
+    (program,) = plan._programs.values()
+    engines = [weakref.ref(made.versions[()][1]) for made in program._kernels]
+    program.itself = program
+    del plan, program
+    gc.collect()
+    assert engines
+    assert not any(engine() for engine in engines)
 
 
 def test_a_network_with_compiled_stages_can_be_pickled(monkeypatch):
