@@ -60,7 +60,7 @@ def lowered(ands: Ands, wanted: Literals, masks: NDArray[np.int64]) -> Code:
     digits, paces = _paces(changes[first:])
     crosses = (sources >= first) & (np.append(np.zeros(first), paces)[sources] != paces[:, None])
     work = 0.5 ** (paces - paces.min(initial=63)) @ (1 + _FETCH * crosses.sum(axis=1))
-    if work > len(paces) + _FETCH * first or len(np.unique(sources[crosses])) > _MOST_KEPT:
+    if work > len(paces) + _FETCH * first or len(set(sources[crosses].tolist())) > _MOST_KEPT:
         paces[:], crosses[:] = 0, False
     kept = np.concatenate([np.flatnonzero(changes[:first] != -1), sources[crosses], wanted >> 1])
 
@@ -69,7 +69,7 @@ def lowered(ands: Ands, wanted: Literals, masks: NDArray[np.int64]) -> Code:
     sources, kept, results = number[sources[order]], number[kept], number[wanted >> 1]
     slots, count = assign_slots(first, 3 * np.arange(len(order) + 1), sources.ravel(), kept)
     bounds = np.flatnonzero(np.diff(paces[order], prepend=-1, append=-2))
-    starts = np.union1d(bounds, np.arange(0, len(order), _LONGEST))
+    starts = np.array(sorted({*bounds.tolist(), *range(0, len(order), _LONGEST)}), np.intp)
     stage = np.searchsorted(starts, np.arange(-first, len(order)), "right")
     stored = np.append(sources[stage[sources] != stage[first:, None]], results)
     ends = bounds[np.searchsorted(bounds, starts[1:])]  # stages of one pace must run together
