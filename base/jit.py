@@ -17,19 +17,13 @@ _SETTINGS: Any = vars(config)
 _OPTIONS = {"nopython": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
-def inline(function: Callable[..., Any]) -> Any:
-    """Compile a part of a kernel."""
-    options = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
-    return CPUDispatcher(function, targetoptions=options)
-
-
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function when Python first calls it, and keep it on disk."""
     return _Kernel(function, targetoptions=_OPTIONS | {"nogil": True})
 
 
 class _Kernel(CPUDispatcher):
-    """What `njit` makes, except that NUMBA_DISABLE_JIT cannot stop it: Python has no vectors."""
+    """What `njit` makes, except that NUMBA_DISABLE_JIT cannot stop it, and slow a large job."""
 
     def compile(self, sig: Any) -> Any:
         with global_compiler_lock:

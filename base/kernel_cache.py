@@ -8,7 +8,7 @@ that is stale, damaged or half written by another process fails it, and is compi
 import inspect
 import pickle
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -19,7 +19,6 @@ import numba
 import numpy as np
 from numba.core.caching import CompileResultCacheImpl
 from numba.core.serialize import dumps
-from numba.extending import is_jitted
 
 _CHECKSUM = sha256().digest_size
 _CONSTANTS = int, float, str, tuple, np.generic, np.ndarray  # Numba builds these into the code
@@ -32,7 +31,7 @@ class Entry:
         self._context, self._path = kernel.targetctx, None
         with suppress(RuntimeError, OSError):
             self._numba = CompileResultCacheImpl(kernel.py_func)
-            self._sources = _stamp(kernel, arguments)
+            self._sources = _stamp(kernel)
             target = arguments, self._context.codegen().magic_tuple(), sys.implementation.cache_tag
             digest = sha256(str(target).encode()).hexdigest()
             name = f"{kernel.__module__.split('.')[-1]}.{kernel.__name__}-{digest[:16]}"
@@ -57,40 +56,18 @@ class Entry:
         return sha256(self._sources + code).digest()
 
 
-def _stamp(kernel: Any, arguments: tuple[Any, ...]) -> bytes:
-    """Digest what a kernel is made from: its parts' files, its constants, and the compiler."""
-    files, constants = ingredients(kernel)
-    sources = [Path(file).read_bytes() for file in sorted(files)]
-    records = [(repr(a.instance_class), a.fields) for a in arguments if hasattr(a, "fields")]
-    versions = numba.__version__, np.__version__
-    return sha256(repr((sources, constants, records, versions)).encode()).digest()
+def _stamp(kernel: Any) -> bytes:
+    """Digest what a kernel is made from: its file, the constants that it names, and the compiler.
 
-
-def ingredients(kernel: Any) -> tuple[set[str], list[Any]]:
-    """Follow the names in a kernel's code, and then in the code that they stand for."""
-    files, constants = {inspect.getfile(type(kernel)), __file__}, []
-    pending, seen = [kernel], set[Callable[..., Any]]()
-    while pending:
-        value = pending.pop()
-        if isinstance(value, _CONSTANTS):
-            constants.append(value.tolist() if isinstance(value, np.ndarray) else value)
-        elif _is_ours(value) and value not in seen:
-            seen.add(value)
-            files.add(inspect.getfile(function := inspect.unwrap(value)))
-            pending += _named_in(function) if inspect.isfunction(function) else []
-    return files, constants
-
-
-def _is_ours(value: Any) -> bool:
-    package = getattr(value, "__module__", None) or ""
-    return is_jitted(value) or (callable(value) and package.startswith("thetagate."))
-
-
-def _named_in(function: Any) -> list[Any]:
-    """Return the globals that a function names, and what it may take from modules among them."""
+    It calls no other function of ours, since those are not compiled.
+    """
+    files = inspect.getfile(function := kernel.py_func), inspect.getfile(type(kernel))
     names = list(_names(function.__code__))
     values = [function.__globals__.get(name) for name in names]
-    return values + [vars(m).get(name) for m in filter(inspect.ismodule, values) for name in names]
+    values += [vars(m).get(name) for m in filter(inspect.ismodule, values) for name in names]
+    constants = [pickle.dumps(value) for value in values if isinstance(value, _CONSTANTS)]
+    sources = [Path(file).read_bytes() for file in files]
+    return sha256(repr((sources, constants, numba.__version__, np.__version__)).encode()).digest()
 
 
 def _names(code: CodeType) -> Iterator[str]:

@@ -55,7 +55,8 @@ class Analog:
 
     @cached_property
     def hidden_signals(self) -> Indices:
-        return np.setdiff1d(np.arange(self.wiring.inputs, self.wiring.signals), self.output_signals)
+        neurons = np.arange(self.wiring.inputs, self.wiring.signals)
+        return neurons[~np.isin(neurons, self.output_signals, kind="table")]
 
     def signals(self, neurons: bool) -> Indices:
         """Return the signal behind each column of the results."""

@@ -14,29 +14,19 @@ from support import column, process
 PACKAGE = {
     "constants.py": "STEP = 1\nGAIN = 2\n",
     "unused.py": "NOTHING = 0\n",
-    "records.py": "from collections import namedtuple\nPair = namedtuple('Pair', 'first second')\n",
-    "deep/part.py": """
-from thetagate.base.jit import inline
-from made.constants import STEP
-
-@inline
-def raised(x):
-    return x + STEP
-""",
     "whole.py": """
 from thetagate.base.jit import kernel
 from made import constants, unused
-from made.deep.part import raised
+from made.constants import STEP
 
 @kernel
-def compute(pair):
-    return constants.GAIN * raised(max(pair.first, 0))
+def compute(x):
+    return constants.GAIN * (max(x, 0) + STEP)
 """,
 }
 CALL = """
-from made.records import Pair
 from made.whole import compute
-print(compute(Pair({0}, {0} * 10)), bool(compute.stats.cache_misses))
+print(compute({0}), bool(compute.stats.cache_misses))
 """
 
 
@@ -68,10 +58,9 @@ def test_a_kernel_is_compiled_again_only_when_what_it_is_made_from_changes(start
 
     assert printed(start()) == "8 True"
     assert after("unused.py", "0", "1") == "8 False"
-    assert after("deep/part.py", "x + STEP", "x - STEP") == "4 True"
+    assert after("whole.py", "+ STEP", "- STEP") == "4 True"
     assert after("constants.py", "STEP = 1", "STEP = 2") == "2 True"
     assert after("constants.py", "GAIN = 2", "GAIN = 5") == "5 True"
-    assert after("records.py", "first second", "second first") == "140 True"
     assert len(list(Path("cache").rglob("*.nbc"))) == 1
 
 

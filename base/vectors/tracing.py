@@ -213,4 +213,6 @@ def _compiled(code: str) -> tuple[Any, Any]:
     manager.run(module, passes)
     engine = binding.create_mcjit_compiler(module, machine)
     engine.finalize_object()
-    return _ENTRY(engine.get_function_address("kernel")), engine
+    function = _ENTRY(engine.get_function_address("kernel"))
+    engine.remove_module(module)  # or the collector may free its context first, and crash
+    return function, engine
