@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from thetagate.simulator import Network
+from thetagate.simulator.kernels.bits import empty_table
 
 FLAGS = ["-O2", "-march=native", "-mprefer-vector-width=512"]
 TUNINGS = ["-ftree-reassoc", "-fno-tree-reassoc"]  # each is much the quicker on some circuits
@@ -56,13 +57,12 @@ def build(text: str, library: Path, tuning: str) -> None:
 
 
 def table_maker(network: Network, library: Path) -> Callable[[], np.ndarray]:
-    """Like `truth_table`, each call gets a new table from NumPy and fills it."""
+    """Like `truth_table`, each call gets a new table in the same way, and fills it."""
     fill, size = ctypes.CDLL(str(library)).fill, 2 ** len(network.inputs) // 8
     shape = len(network.outputs), max(size, vector_bytes())
 
     def table() -> np.ndarray:
-        spare = np.empty(shape[0] * shape[1] + 64, np.uint8)
-        out = spare[-spare.ctypes.data % 64 :][: shape[0] * shape[1]].reshape(shape)
+        out = empty_table(*shape)
         fill(ctypes.c_void_p(out.ctypes.data))
         return out[:, :size]
 

@@ -24,7 +24,7 @@ _WORDS, _LINE = TILE // 8, 8
 _SLOT = _WORDS + _LINE  # with a line to spare, so that slots do not crowd a few sets of the cache
 _HUGE_PAGE = 2**21  # bytes
 _TASK_WORK = 2**20  # steps × tiles: about 15 ms
-_THREAD_WORK = 2**15  # below this, starting threads costs more than they save
+_THREAD_WORK = 2**18  # below this, starting threads costs more than they save
 _REPAID = 10_000  # runs of a stage, which save as much time as compiling it takes
 
 
@@ -63,7 +63,7 @@ class _Program:
         varies = code.digits < (count - 1).bit_length()
         digits, runs = code.digits[varies], count >> self._idle @ varies
         self._compile(runs)
-        out = _table(len(code.results), count * TILE)
+        out = empty_table(len(code.results), count * TILE)
         work = int(runs @ self._sizes) + count * (1 + len(tiles.picks) // 4 + 4 * len(out))
         threads = WORKERS if work > _THREAD_WORK else 1
         tasks, turns = threads * -(-work // (threads * _TASK_WORK)), 1 << len(digits)
@@ -88,7 +88,7 @@ class _Program:
             self._addresses[stage], self._due[stage] = made.address(np.empty(0, np.int64)), np.inf
 
 
-def _table(lines: int, size: int) -> Bits:
+def empty_table(lines: int, size: int) -> Bits:
     """Start it on a cache line or, if it is large, on a huge page, which saves many page faults."""
     edge = _HUGE_PAGE if lines * size >= 16 * _HUGE_PAGE else 64
     spare = np.empty(lines * size + 2 * edge, np.uint8)
