@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 from support import column, process
 
+pytestmark = pytest.mark.slow
+
 PACKAGE = {
     "constants.py": "STEP = 1\nGAIN = 2\n",
     "unused.py": "NOTHING = 0\n",

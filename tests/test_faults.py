@@ -22,7 +22,10 @@ from thetagate.logic import CircuitError
 from thetagate.simulator import Network
 from thetagate.training import retrain
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's devices and limits")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's devices and limits"),
+]
 
 SMALL_DISK = (  # Python would keep a .pyc that is cut short, and then fail to import it
     "sys.dont_write_bytecode = True; "

@@ -164,6 +164,7 @@ def test_options(command):
     assert set(OPTIONS[command].split()) <= {word for one in parameters for word in one.opts}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", KEYS)
 def test_json_keys(cli, command):
     def has(value, path):

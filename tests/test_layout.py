@@ -18,6 +18,7 @@ def sources(*packages):
     return [(path.relative_to(ROOT), ast.parse(path.read_bytes())) for path in paths]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("package", ORDER)
 def test_a_package_imports_only_from_those_before_it(package):
     for path, tree in sources(package):
@@ -28,6 +29,7 @@ def test_a_package_imports_only_from_those_before_it(package):
                 assert drawn_on_request or ORDER.index(other) < ORDER.index(package), path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("package", ORDER[:-1])
 def test_only_the_commands_name_a_flag(package):
     for path, tree in sources(package):
@@ -36,6 +38,7 @@ def test_only_the_commands_name_a_flag(package):
         assert flags == [], path
 
 
+@pytest.mark.slow
 def test_every_folder_is_installed():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     folders = {".".join(["thetagate", *path.parent.parts]) for path, _ in sources(*ORDER)}

@@ -16,6 +16,8 @@ from thetagate.base import limits
 from thetagate.formats import load
 from thetagate.logic import CircuitError
 
+pytestmark = pytest.mark.slow
+
 WIDE = "a[3999999:0]"
 
 

@@ -36,6 +36,7 @@ def column_of(text, inputs):
     return column(load(f"BUF({text.removeprefix('always ')})", inputs=inputs))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [
@@ -49,6 +50,7 @@ def test_a_function_is_called_by_its_name(name):
     assert formula(bits(column_of(name, list("abcd"))), "abcd") == name
 
 
+@pytest.mark.slow
 def test_every_formula_reads_back_as_its_function():
     rng = random.Random(0)
     tables = [f"{number:08b}" for number in range(256)]
@@ -62,6 +64,7 @@ def test_every_formula_reads_back_as_its_function():
     assert written > 500
 
 
+@pytest.mark.slow
 def test_a_neuron_is_named_by_its_weights():
     rng, inputs = random.Random(1), list("abcde")
     for _ in range(200):
@@ -124,6 +127,7 @@ def is_needed_by_hand(circuit, wire):
     return True
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("backend", ["numba", "numpy"])
 @settings(max_examples=15)
 @given(circuit=circuits(most_inputs=4, most_layers=3))
@@ -140,6 +144,7 @@ def test_readings_against_plain_python(backend, circuit):
         assert reading.needed == (reading.output or is_needed_by_hand(circuit, wire))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_the_need_for_proved_gates_against_plain_python(seed, backend, monkeypatch):
     rng, circuit = random.Random(seed), Circuit()
@@ -238,6 +243,7 @@ def test_the_matching_is_the_best_of_all(cli):
     assert f"score is {best:.1%}" in cli("explain learned.json --against 'a & b | c & ~a'")
 
 
+@pytest.mark.slow
 def test_spare_neurons_match_by_chance():
     narrow, wide = (retrain("xnor", hidden=width, runs=4).learned for width in (2, 64))
     narrow, wide = (explain(circuit, against="xnor").matching for circuit in (narrow, wide))

@@ -25,6 +25,7 @@ def bipolar():
     return from_theta(["a", "b"], BIPOLAR, ["y"], activation="step", levels=(-1, 1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(40))
 def test_readings_against_plain_python(seed):
     circuit = mixture(seed)
@@ -59,6 +60,7 @@ def test_readings_against_plain_python(seed):
                 assert explanation.hidden.values[wire] == pytest.approx(values)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["step", "tanh", "relu"])
 def test_library_gates_of_any_kind_are_gates_and_are_needed(kind):
     circuit = load("adder:3", activation=kind)
@@ -91,6 +93,7 @@ def test_a_relu_is_active_above_0_though_it_reads_as_1_from_a_half(cli):
     assert "1  0 | 0.001     0 |" in cli("explain c.json")
 
 
+@pytest.mark.slow
 def test_an_encoder_shows_its_code_from_rows_or_from_dont_cares(cli):
     circuit = from_theta(list("abcd"), ENCODER, None)
     save(circuit, "c.json")
@@ -105,6 +108,7 @@ def test_an_encoder_shows_its_code_from_rows_or_from_dont_cares(cli):
         assert functions == ["OR(b, d)", "OR(c, d)", *(f"BUF({x})" for x in "abcd")]
 
 
+@pytest.mark.slow
 def test_many_rows_are_summed_up():
     rng = np.random.default_rng(0)
     theta = [rng.normal(size=(20, 10)), rng.normal(size=(1, 21))]

@@ -45,6 +45,7 @@ def functions():
         yield width, "".join(rng.choices("01-", [3, 4, rng.randint(0, 2)], k=2**width))
 
 
+@pytest.mark.slow
 def test_no_sum_is_smaller():
     for width, cells in functions():
         on, off, free = ({k for k, c in enumerate(cells) if c == value} for value in "10-")
@@ -78,6 +79,7 @@ NAMES += ['say "a"', '"', "a.b", "x.json", "a/b", "Ā", "a=b;", "{0}", "1GAT(0)"
 NAMES += ["y[1:0]", "z[0:1]", "w[3]", "or[1:0]", "b c[1:0]", "u[0]", "u[2]"]
 
 
+@pytest.mark.slow
 @given(st.randoms(use_true_random=True))
 def test_it_reads_back_whatever_the_names(rng):
     for _ in range(5):

@@ -25,6 +25,7 @@ def follow(machine, sequence):
     return outputs
 
 
+@pytest.mark.slow
 def test_a_trained_network_is_the_textbook_s_machine(write, cli):
     machine = json.loads(cli(f"explain {write(DETECTOR)} --format json"))["machine"]
     table = [" ".join(move.values()) for move in machine["moves"]]
@@ -33,6 +34,7 @@ def test_a_trained_network_is_the_textbook_s_machine(write, cli):
     assert (machine["proved"], machine["twins"]) == (True, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "scale", "states"),
     [
@@ -51,6 +53,7 @@ def test_the_table_does_what_the_network_does(write, source, scale, states):
     assert follow(machine, sequence) == (network.simulate(sequence) >= 0.5).tolist()
 
 
+@pytest.mark.slow
 def test_states_that_only_a_long_sequence_tells_apart_are_found(write):
     """It counts 1s in a row, up to 20, in one real number."""
     gates = {
@@ -64,6 +67,7 @@ def test_states_that_only_a_long_sequence_tells_apart_are_found(write):
     assert machine.proved
 
 
+@pytest.mark.slow
 def test_a_machine_that_fails_after_the_runs_end_is_not_proved(write):
     leaky = summing(0.999, 0.9)  # on 1s it nears 1, and passes 0.9 on tick 2,302
     leaky["gates"]["total"]["weights"][0] = 0.001
@@ -111,6 +115,7 @@ def test_a_state_table_keeps_its_dont_cares(write):
     assert moves == [("S0", "0-", "S0", "0"), ("S0", "1-", "S1", "-"), ("S1", "-1", "S0", "1")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("inputs", "outputs"), list(product([[], ["x"]], [[], ["y"]])))
 def test_other_levels_and_no_ports(write, inputs, outputs):
     flip = {"y": {"weights": [-3], "bias": 0, "inputs": ["q"], "activation": "tanh"}}

@@ -28,6 +28,7 @@ def layer(write, theta, activation="linear", **more):
     return write(file | {"inputs": ["a", "b", "c"]} | more)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("activation", ["linear", "sigmoid", "step"])
 def test_the_largest_z_is_the_class(write, activation):
     for seed in range(4):

@@ -58,6 +58,7 @@ def always():
     return Network(load("y = x | ~x"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_a_network_that_is_only_just_wrong_is_not_proved(seed, always):
     circuit, leads = leading_by(seed, -1e-6)

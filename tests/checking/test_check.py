@@ -44,6 +44,7 @@ def test_a_scale_that_changes_the_gates_is_caught(scale):
     assert check("adder:40", scale=scale).verdict == "differs"
 
 
+@pytest.mark.slow
 def test_when_bounds_fail_rows_decide_or_nothing_does(cli):
     few = check("multiplier:4", scale=0.3)
     assert (few.verdict, few.method, few.digital) == ("holds", "rows", True)
@@ -98,6 +99,7 @@ def test_parity_is_not_its_complement(cli):
     assert (verdict["outputs"], verdict["expected"]) == ({"out": 0}, {"out": 1})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second"),
     [
@@ -144,6 +146,7 @@ def test_sat_leaves_out_dont_cares():
 HARD = ["multiplier:24", "--against", "multiplier:24", "--map", "a=b,b=a"]
 
 
+@pytest.mark.slow
 def test_a_hard_question_is_undecided(cli):
     assert "--timeout may settle" in cli(f"check {' '.join(HARD)} --timeout 0.5", status=3)
     assert check("parity:300", "parity:300:count", timeout=1).verdict == "undecided"
@@ -155,6 +158,7 @@ def test_the_missing_solver_names_itself(monkeypatch):
     assert (verdict.verdict, "install python-sat" in verdict.reason) == ("undecided", True)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_ctrl_c_stops_the_solver():
     announce = (
@@ -198,6 +202,7 @@ def test_ports(cli, write):
     cli("check c.json --against spec.csv --inputs a,b")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -175,6 +175,7 @@ def test_the_wrong_row_is_the_first_of_all():
     assert ([*verdict.counterexample.values()], verdict.share) == ([0] * 13 + [1], 2 / 2**14)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("soft_first", [True, False])
 def test_the_solver_is_not_asked_about_a_network_that_is_not_its_logic(made, soft_first):
     """On clean bits h would be 1, and y would fire on ROW. Really h is 0.52, and y never does."""

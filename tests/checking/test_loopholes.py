@@ -163,6 +163,7 @@ def test_one_submission_is_stopped_and_the_callers_own_process_is_not(monkeypatc
     assert helper.returncode == 0
 
 
+@pytest.mark.slow
 @needs_alarms
 @pytest.mark.parametrize(("more", "verdict"), [(0, "holds"), (2**27, "undecided")])
 def test_a_program_past_the_memory_limit_has_only_a_little_room(monkeypatch, more, verdict):

@@ -264,6 +264,7 @@ def test_the_marks_do_not_tell_which_files_exist(put):
         check(put(using("../private/finalss.csv"), "c/a.json"))
 
 
+@pytest.mark.slow
 @needs_yosys
 @pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits")
 @pytest.mark.parametrize("limit", ["BATCH_SECONDS = 2", "BATCH_BYTES = 2**28"])

@@ -110,6 +110,7 @@ def shortest(ours, theirs):
     return None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ways", [["_explore"], ["_induct", "_unroll"]])
 def test_random_machines_against_their_tables(write, monkeypatch, ways):
     only(monkeypatch, *ways)
@@ -130,6 +131,7 @@ def test_random_machines_against_their_tables(write, monkeypatch, ways):
     assert None in lengths and len(lengths) > 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ways", "scale"),
     [(["_explore"], 1), (["_induct", "_unroll"], 1), (["_enclose", "_explore"], 1.0001)],
@@ -172,6 +174,7 @@ def test_a_toggle_that_stores_the_inverse_holds(write):
     assert check(write(TOGGLE.format(0, 1), "a.blif"), write(TOGGLE.format(1, 0), "b.blif"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
@@ -214,6 +217,7 @@ def test_errors_build_up_in_s27(cli):
         assert (soft.simulate_bits(every) == sharp.simulate_bits(every)).all() == (ticks == 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["toggle", "serial_adder"])
 def test_each_scale_against_long_runs(name):
     sharp, methods = Network(load(name)), set()
@@ -252,6 +256,7 @@ def remembers(write, keep, activation="linear"):
     return write(machine({"h": "d"}, gates, ["y"]))
 
 
+@pytest.mark.slow
 def test_a_memory_that_fades_is_caught_however_late(write):
     verdict = check(remembers(write, 0.95), "spec.json")
     first = next(tick for tick in range(1, 999) if 3 * 0.95 ** (tick - 1) < 0.25)
@@ -278,6 +283,7 @@ def test_a_state_that_grows_is_undecided(write):
     assert verdict.verdict == "undecided" and verdict.ticks >= 10 and "grows" in verdict.reason
 
 
+@pytest.mark.slow
 def test_boxes_never_prove_what_a_run_refutes(write, monkeypatch):
     only(monkeypatch, "_enclose")
     rng, verdicts = np.random.default_rng(0), []
@@ -321,6 +327,7 @@ def test_a_late_difference_without_inputs(write, cli):
     assert "the last of the 701 is wrong" in text and f"y=…{'0' * 63}1\n" in text
 
 
+@pytest.mark.slow
 def test_too_late_a_difference_is_undecided_with_its_depth(write):
     files = [counts_to(write, 40, 2**39 + k, f"{k}.json") for k in (1, 2)]
     verdict = check(*files, timeout=1)
@@ -339,6 +346,7 @@ def lock(write, code, name):
     return write(machine(registers, gates, {"y": f"q{len(code) - 1}"}, ["x[29:0]"]), name)
 
 
+@pytest.mark.slow
 def test_the_solver_opens_a_lock(write):
     code = [random.Random(n).getrandbits(30) for n in range(6)]
     verdict = check(lock(write, code, "a.json"), lock(write, [*code[:5], 7], "b.json"))
@@ -427,6 +435,7 @@ def agrees_with_abc(first, second):
     return verdict
 
 
+@pytest.mark.slow
 @needs_abc
 @needs_corpus
 @pytest.mark.parametrize(
@@ -443,6 +452,7 @@ def test_iscas_against_its_optimised_copy(write, name, script):
     assert agrees_with_abc("a.aig", "b.aig")
 
 
+@pytest.mark.slow
 @needs_abc
 @needs_corpus
 @pytest.mark.parametrize(("name", "count"), [("s298", 6), ("s1196", 2)])

@@ -50,6 +50,7 @@ def test_the_adders_that_are_found_add():
     assert min(sizes.count(2), sizes.count(3)) > 50
 
 
+@pytest.mark.slow
 def test_sums_agree_with_integer_arithmetic():
     """The bits include constants, twins and opposites, and the results of earlier sums."""
     for seed in range(150):
@@ -64,6 +65,7 @@ def test_sums_agree_with_integer_arithmetic():
             assert (columns(graph)[bits[-1]] == (totals >= least)).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second"),
     [
@@ -95,6 +97,7 @@ def counted_votes(voters, least):
     return circuit
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("negated", [False, True])
 def test_one_neuron_is_proved_against_a_tree_of_adders(negated):
     circuit = Circuit()
@@ -104,6 +107,7 @@ def test_one_neuron_is_proved_against_a_tree_of_adders(negated):
     assert check(circuit, counted_votes(201, 101)).verdict == "holds"
 
 
+@pytest.mark.slow
 def test_a_wide_neuron_may_read_signals_of_minus_one_and_one():
     circuit = Circuit()
     signs = [

@@ -187,6 +187,7 @@ def test_two_circuits_are_not_compared_without_against(write):
 WRITING_FLAGS = "-o", "--save", "--report"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [None, *COMMANDS])
 def test_the_examples_in_help_work(cli, write, name):
     write("a,b\n3,4\n", "pairs.csv")
@@ -214,6 +215,7 @@ def test_wildcards_that_the_shell_has_left(cli, write):
     assert checked("a[1].json", "a*n", "none/*.json") == ["a[1].json", "a*n", "none/*.json"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("circuit", "expected"), [("a*b", "0001"), ("~root", "10"), ("~/or.json", "0111")]
 )
@@ -234,6 +236,7 @@ def test_a_small_job_imports_nothing_heavy():
     assert output.endswith(" 1   1 | 1\nset()\n")
 
 
+@pytest.mark.slow
 def test_a_large_job_goes_to_the_kernel(write):
     command = ["table", "multiplier:32", "--sample", "20000", "--analog", "--outputs", "product[0]"]
     output, _ = process(
@@ -242,6 +245,7 @@ def test_a_large_job_goes_to_the_kernel(write):
     assert output == "True\n"
 
 
+@pytest.mark.slow
 def test_many_products_need_no_kernel(write):
     rng = random.Random(0)
     pairs = [(rng.getrandbits(32), rng.getrandbits(32)) for _ in range(100_000)]
@@ -252,6 +256,7 @@ def test_many_products_need_no_kernel(write):
     assert Path("out.csv").read_text().split()[1:] == [f"{a},{b},{a * b}" for a, b in pairs]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_command_leaves_the_old_file(write, stop):

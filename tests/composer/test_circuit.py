@@ -21,6 +21,7 @@ def test_xnor_is_three_neurons():
     assert xnor.levels() == {"x1": 0, "x2": 0, "and1": 1, "nor1": 1, "or1": 2}
 
 
+@pytest.mark.slow
 @given(circuits())
 def test_the_graph_is_as_networkx_would_build_it(circuit):
     plain = nx.DiGraph()

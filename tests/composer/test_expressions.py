@@ -63,6 +63,7 @@ def test_order_of_inputs():
         load("a & b", inputs=["a"])
 
 
+@pytest.mark.slow
 def test_long_expressions():
     wide = Network(load(" | ".join(f"x{i}" for i in range(5000))))
     assert wide.bits([[0] * 5000, [0] * 4999 + [1]]).tolist() == [[0], [1]]

@@ -40,6 +40,7 @@ def read(ports, bits):
     return values
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "style"), [pair for pair in STYLES if pair[0] in ARITHMETIC])
 def test_against_integer_arithmetic(name, style, backend):
     large = {"decoder": [7], "mux": [9], "multiplier": [13, 33]}.get(name, [13, 64, 300])

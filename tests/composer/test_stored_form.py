@@ -37,6 +37,7 @@ def test_spans_are_numbered_as_a_dictionary_would(loops):
     assert found.joined.tobytes() == b"".join(word + b"\0" for word in numbers)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(20))
 def test_the_walk_gives_networkxs_order_and_loops(monkeypatch, seed):
     rng, items = random.Random(seed), list(range(40))
@@ -212,6 +213,7 @@ CIRCUITS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CIRCUITS)
 def test_saving_changes_no_weight_and_no_verdict(write, name):
     write("aag 4 2 0 1 2\n2\n4\n9\n6 3 4\n8 7 5\n", "c.aag")

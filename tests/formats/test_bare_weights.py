@@ -18,6 +18,8 @@ from thetagate.gates.activations import LOGIT, STEP
 from thetagate.logic import CircuitError
 from thetagate.simulator import Network
 
+pytestmark = pytest.mark.slow
+
 RNG = np.random.default_rng(0)
 ROWS = RNG.normal(size=(9, 2))
 W1, B1, W2, B2 = (RNG.normal(size=shape) for shape in [(2, 4), 4, (4, 1), 1])  # rows @ W

@@ -11,6 +11,8 @@ from thetagate.formats import from_torch, load, save, to_torch
 from thetagate.logic import CircuitError
 from thetagate.simulator import Network
 
+pytestmark = pytest.mark.slow
+
 torch = pytest.importorskip("torch", reason="PyTorch is not installed")
 onnxruntime = pytest.importorskip("onnxruntime", reason="ONNX Runtime is not installed")
 

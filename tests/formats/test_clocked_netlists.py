@@ -68,6 +68,7 @@ def test_a_machine_reads_back_the_same(suffix, seed, said):
     assert not [text for text in said.messages if "Waiting" not in text]
 
 
+@pytest.mark.slow
 @needs_abc
 @needs_yosys
 @pytest.mark.parametrize("suffix", ["blif", "aag", "aig", "bench", "v"])
@@ -245,6 +246,7 @@ MODULE = "module m(input c, input k, input d, output reg q = 1);\nreg p = 0; %s 
 FLOP = "module flop(input t, input i, output reg o = 1); always @(negedge t) o <= i; endmodule"
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("each_yosys")
 @pytest.mark.parametrize(
     ("body", "fault"),
@@ -261,6 +263,7 @@ def test_verilog_that_one_edge_cannot_express(write, body, fault):
     assert fault in load(write(MODULE % body, "m.v")).clock.fault
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("each_yosys")
 def test_a_memory_and_a_register_that_nothing_reads_come_back(write):
     text = """module m(input c, input a, input [1:0] d, output [1:0] y);
@@ -278,6 +281,7 @@ def test_a_memory_and_a_register_that_nothing_reads_come_back(write):
     assert (again.clock, one_tick(again)) == (Clock("c", "falling"), one_tick(circuit))
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("each_yosys")
 def test_verilogs_clock_passes_through_ports_and_a_reset_acts_at_once(write, said):
     body = """wire n = ~c, w; flop u(n, d, w); reg r;

@@ -39,6 +39,7 @@ CLOCKED = [
 ]
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.skipif(not NAMES, reason="THETAGATE_CORPUS does not name the corpus folder"),
     needs_abc,
     needs_yosys,

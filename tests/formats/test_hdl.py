@@ -23,6 +23,7 @@ XOR = chip(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not COURSES.is_dir(), reason="no courses folder lies beside THETAGATE_CORPUS")
 def test_public_chips():
     with (COURSES / "index.tsv").open() as index:
@@ -35,6 +36,7 @@ def test_public_chips():
             assert_is(circuit, answer.removeprefix("chip:"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MODELS)
 def test_standard_chips(name, write):
     sides = map(declarations, STANDARD[name][1:3])
@@ -93,6 +95,7 @@ def assembled(word):
     return f"111{SUMS[value]:07b}{to:03b}{jump:03b}\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("a, b", [(123, 7), (0, 3), (-5 % 2**16, 4)])
 def test_a_computer_multiplies_as_a_proved_sigmoid_network(a, b, write):
     write("".join(map(assembled, MULTIPLY.split())), "ROM32K.hack")

@@ -22,6 +22,7 @@ def assert_same(a, b):
     assert list(a.neurons()) == list(b.neurons())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "columns"),
     [
@@ -118,6 +119,7 @@ def test_files_are_found_beside_the_file_that_names_them(write):
     assert column(write(file({"y": gate("parts/and.json", "a", "b")}))) == "0001"
 
 
+@pytest.mark.slow
 def test_depth_needs_no_recursion(write):
     chain = {f"g{i}": gate("NOT", f"g{i - 1}") for i in range(5000, 0, -1)}
     assert column(write(file(chain, ["g5000"], ["g0"]))) == "01"
@@ -128,6 +130,7 @@ def test_depth_needs_no_recursion(write):
     assert column(write(file({"y": gate("d0", "a")}, inputs=["a"], define=nested))) == "10"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("leaf", ["adder:50000", "wide.aig", "theta"])
 def test_what_deep_nesting_would_copy_is_counted_first(write, leaf):
     write(b"aig 50001 1 0 1 50000\n2\n" + b"\2\0" * 50_000, "wide.aig")

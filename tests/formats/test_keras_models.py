@@ -14,6 +14,8 @@ from thetagate.formats import load
 from thetagate.logic import CircuitError
 from thetagate.simulator import Network
 
+pytestmark = pytest.mark.slow
+
 h5py = pytest.importorskip("h5py")
 OLD = Path(__file__).parent / "keras2"
 SAID = json.loads((OLD / "outputs.json").read_text())

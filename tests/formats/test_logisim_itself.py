@@ -18,7 +18,7 @@ from thetagate.simulator import Network
 
 LOGISIM = shutil.which("logisim")
 TICKS = 63
-pytestmark = pytest.mark.skipif(not LOGISIM, reason="Logisim is not installed")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not LOGISIM, reason="Logisim is not installed")]
 
 
 class Bench:

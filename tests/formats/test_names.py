@@ -4,6 +4,7 @@ import csv
 import re
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -14,6 +15,8 @@ from thetagate.composer import Circuit
 from thetagate.formats import load, read_rows, save
 from thetagate.gates import AND, NOT
 from thetagate.simulator import Network
+
+pytestmark = pytest.mark.slow
 
 PIECES = [*"=+-@'\",;|\\`*_~$%&#^<>[](){}!?/:. 01xTFé", "in", "out", "a[0]", "SUM(A1)", "&amp;"]
 PIECES += ["\\input", "endmodule", "`include", "/*", "//", "<b>", "](u)", "--", "\xa0", "\ufeff"]

@@ -78,6 +78,7 @@ def assert_read_back(circuit):
     np.testing.assert_allclose(after.forward(rows), before.forward(rows), atol=1e-9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("activation", [None, "step", "tanh", "relu"])
 @pytest.mark.parametrize("source", ["xnor", "adder:3", "F = a; G = 1; H = a ^ b"])
 def test_our_own_files_are_read_back(write, source, activation):

@@ -17,6 +17,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
+pytestmark = pytest.mark.slow
+
 BITS = np.float32(all_rows(2))
 ROWS = np.r_[BITS, np.random.default_rng(0).normal(size=(20, 2))]
 XOR, AND, COUNT, BOTH = [0, 1, 1, 0], [0, 0, 0, 1], [0, 1, 1, 2], [[0, 0], [0, 1], [0, 1], [1, 0]]

@@ -81,6 +81,7 @@ NAMED = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".csv", ".txt", ".md"])
 @pytest.mark.parametrize("text", UNNAMED + NAMED)
 def test_one_file_as_a_table_as_rows_and_as_a_target(cli, sheet, text, suffix):

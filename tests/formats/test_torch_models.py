@@ -12,6 +12,8 @@ from thetagate.formats import from_torch, load
 from thetagate.logic import CircuitError
 from thetagate.simulator import Network
 
+pytestmark = pytest.mark.slow
+
 torch = pytest.importorskip("torch", reason="PyTorch is not installed")
 nn, F = torch.nn, torch.nn.functional
 ROWS = torch.tensor(np.random.default_rng(1).normal(size=(9, 2))).float()

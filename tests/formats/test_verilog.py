@@ -20,6 +20,8 @@ from thetagate.formats.netlists.verilog import reader, yosys
 from thetagate.logic import CircuitError
 from thetagate.simulator import Network
 
+pytestmark = pytest.mark.slow
+
 AB = "module m(input a, input b,\noutput y);\n%s\nendmodule\n"
 BOTH = "module both(input a, input b, output y); assign y = a & b; endmodule\n"
 EITHER = BOTH.replace("&", "|")

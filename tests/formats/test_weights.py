@@ -16,6 +16,8 @@ from thetagate.gates import ACTIVATIONS
 from thetagate.logic import CircuitError
 from thetagate.simulator import Network
 
+pytestmark = pytest.mark.slow
+
 in_one_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 

@@ -108,6 +108,7 @@ def counts(circuit):
     return bits(circuit.care) == 1 if circuit.care else bits(circuit) >= 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", LOGIC)
 @in_one_folder
 @given(circuit=circuits(6, 4) | circuits(6, 4).map(lambda c: c.scaled(300)))
@@ -116,6 +117,7 @@ def test_logic_survives_each_format(write, suffix, circuit):
     assert packed(load(f"c{suffix}")) == packed(circuit)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", LOGIC)
 @settings(in_one_folder, max_examples=60)
 @given(circuit=odd_circuits())
@@ -136,6 +138,7 @@ def test_an_output_that_is_an_input_of_an_unproved_network(write, suffix):
     assert (back.outputs, column(back, 0), column(back, 1)) == (["a", "y"], "0011", "0111")
 
 
+@pytest.mark.slow
 @needs_abc
 @pytest.mark.parametrize("suffix", [".bench", ".blif", ".aig", ".pla", ".v"])
 @settings(in_one_folder, max_examples=60)

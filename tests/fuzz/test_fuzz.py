@@ -14,6 +14,8 @@ from seeds import READERS
 
 from thetagate.formats.registry import FILE_FORMATS
 
+pytestmark = pytest.mark.slow
+
 CASES, SEED = int(os.environ.get("THETAGATE_FUZZ", 120)), os.environ.get("THETAGATE_SEED", "")
 
 

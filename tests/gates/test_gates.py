@@ -73,6 +73,7 @@ def wide(gate, fan_in, source=NOT):
     return circuit
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("gate", "threshold", "sign"), [(AND, 12000, 1), (NAND, 12000, 0), (OR, 1, 1), (NOR, 1, 0)]
 )

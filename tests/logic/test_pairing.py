@@ -26,6 +26,7 @@ def answer(write):
     return answer
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("total", ["S", "s", "Sum", "SUM", "sum_out", "o_sum", "s_o"])
 @pytest.mark.parametrize("carry", ["C", "Cout", "co", "carry_out", "CarryOut", "cy", "carry"])
 def test_outputs_go_by_their_abbreviations_in_any_order(answer, total, carry):
@@ -133,6 +134,7 @@ def test_the_solver_finds_a_missing_row():
     assert check(ours, without_a_row("adder:25:lookahead", row))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(25))
 def test_the_share_against_counting_by_hand(write, seed):
     rng, width = random.Random(seed), seed % 5 + 1

@@ -71,6 +71,7 @@ def test_the_boundary_of_and_is_its_line(options):
     assert points(ax, "_row").tolist() == [list(row) for row in all_rows(2)]
 
 
+@pytest.mark.slow
 def test_rows_are_the_networks_own_unless_there_is_a_target():
     assert entries(drawn("xnor", "surface", scale=0.1)) == "1111"
     ax = drawn("a & ~b", "surface", target=load("a | b", inputs="b,a"))
@@ -115,6 +116,7 @@ def test_rows_of_bits_mark_only_the_corners_that_they_have():
     assert not lines(drawn("xor", "hidden", target=([[0, 1]], [1])), "_dots")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["surface", "surface3d", "hidden"])
 def test_the_command_takes_the_data_that_retrain_takes(kind, cli, write):
     write("\n".join(["u,v,label", *(f"{u},{v},{y}" for u, v, y in np.c_[clouds()])]), "pts.csv")
@@ -201,6 +203,7 @@ CROWDED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", CHARTS)
 @pytest.mark.parametrize("name", CROWDED)
 def test_labels_are_clear_of_each_other_and_on_the_figure(name, kind, monkeypatch):
@@ -220,6 +223,7 @@ def test_labels_are_clear_of_each_other_and_on_the_figure(name, kind, monkeypatc
         assert all(figure.bbox.contains(*corner) for corner in box.corners()), text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", CHARTS)
 def test_names_stay_text_and_settings_stay_as_they_were(kind, tmp_path):
     circuit = Circuit("$\\frac$")
@@ -233,6 +237,7 @@ def test_names_stay_text_and_settings_stay_as_they_were(kind, tmp_path):
     assert all(name in words for name in ["$\\frac$", "入<0>", "$x_1$", "r&s"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", CHARTS)
 @pytest.mark.parametrize("scale", [0, 1e-200, -1, 1e90])
 @pytest.mark.parametrize("width", [2, 3])

@@ -91,6 +91,7 @@ SMALL = {
 STEEP = {"adder:12": load("adder:12"), "MAJ:40": load("MAJ:40"), "tangled": tangled(9, 130)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SMALL | STEEP)
 @pytest.mark.parametrize("options", [{"labels": "all"}, {"collapse": True}], ids=str)
 def test_no_wire_passes_through_a_neuron(name, options):
@@ -112,6 +113,7 @@ def test_no_wire_passes_through_a_neuron(name, options):
         assert not outline.contains_points(near).any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SMALL)
 @pytest.mark.parametrize("view", ["all", "lit", "lit boxes"])
 def test_every_label_is_written_clear_of_the_others(name, view):
@@ -132,6 +134,7 @@ def test_every_label_is_written_clear_of_the_others(name, view):
         assert not any(shape.intersects_bbox(box, filled=is_weight) for shape in shapes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["xnor", "full_adder", "tangled 0", "tangled 1"])
 def test_following_the_wires_gives_back_the_circuit(name):
     circuit = SMALL[name]
@@ -168,6 +171,7 @@ def test_text_shrinks_with_the_axes():
     assert widths[1] == pytest.approx(widths[0] / 2, rel=0.1)
 
 
+@pytest.mark.slow
 def test_columns_follow_depth_when_gates_are_listed_last_first(tmp_path):
     (tmp_path / "c.json").write_text(
         '{"inputs": ["x"], "outputs": {"y": "p"},'
@@ -243,6 +247,7 @@ def test_awkward_names_read_exactly(tmp_path):
     assert set(names) <= set(svg_texts(conjunction(*names), tmp_path))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".png", ".pdf"])
 def test_a_missing_glyph_gives_one_notice_and_no_warning(suffix, tmp_path, caplog):
     caplog.set_level(logging.INFO, "thetagate")
@@ -267,6 +272,7 @@ def test_too_many_weights_are_left_off_with_a_note(name, caplog):
     assert "weights and biases are left off" in labels
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("make", "reason"),
     [
@@ -300,6 +306,7 @@ def test_an_overview_may_have_no_neurons(tmp_path):
     assert "200 inputs, 200 outputs, 0 neurons, 0 wires, 0 levels" in svg_texts(circuit, tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("suffix", "start"), [(".svg", b"<?xml"), (".PNG", b"\x89PNG"), (".Pdf", b"%PDF")]
 )
@@ -331,6 +338,7 @@ def test_a_failure_leaves_the_old_file(tmp_path, monkeypatch):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
+@pytest.mark.slow
 def test_threads_may_save_at_once(tmp_path):
     def save(number):
         save_diagram(load("full_adder"), path := tmp_path / f"{number}.svg")
@@ -350,6 +358,7 @@ def test_global_settings_are_unchanged(tmp_path):
         assert matplotlib.rcParams.copy() == before
 
 
+@pytest.mark.slow
 def test_only_a_diagram_without_axes_uses_pyplot(tmp_path):
     script = """
 import sys

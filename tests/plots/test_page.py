@@ -22,6 +22,8 @@ from thetagate.logic import CircuitError
 from thetagate.plots.page import page
 from thetagate.simulator import Network
 
+pytestmark = pytest.mark.slow
+
 CUTS = [pytest.approx(cut, abs=1e-9) for cut in (0, 0.5)]  # the values at which outputs tie
 NAMES = ["</script>", "<!--", "d<0>", "r&s", "__proto__", '"it\'s"', "$title", "入力", "22", "3"]
 

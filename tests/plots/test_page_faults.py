@@ -12,6 +12,8 @@ from thetagate.composer import from_theta
 from thetagate.formats import load
 from thetagate.training import retrain
 
+pytestmark = pytest.mark.slow
+
 
 def bias(tab):
     return field(tab, "Bias of h").input_value()

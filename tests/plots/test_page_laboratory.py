@@ -17,6 +17,8 @@ from thetagate.plots.page.facts import facts
 from thetagate.simulator import Network
 from thetagate.training.backprop import descend, gradient
 
+pytestmark = pytest.mark.slow
+
 
 def play(tab, until):
     press(tab, "Play")

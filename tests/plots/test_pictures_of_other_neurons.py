@@ -23,6 +23,7 @@ def network(theta, activation, levels=(0, 1)):
     return from_theta(["a", "b"], theta, ["y"], activation=activation, levels=levels)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_each_neurons_surface_and_curve_against_plain_python(seed):
     circuit = mixture(seed)

@@ -42,6 +42,7 @@ def labelled(artists, label):
     return [artist for artist in artists if artist.get_label() == label]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "start"),
     [("r.png", b"\x89PNG"), ("r.PDF", b"%PDF"), ("r.svg", b"<?xml"), ("r.html", b"<!doctype")],
@@ -95,6 +96,7 @@ def test_a_weak_hand_set_network_has_its_wrong_rows_marked():
     assert len(labelled(table.collections, "_wrong")[0].get_paths()) == 2
 
 
+@pytest.mark.slow
 def test_a_sampled_report_marks_the_targets_own_rows():
     figure = retrain("adder:8", sample=20, scale=0.01, runs=2, epochs=5).plot()
     for surface in figure.axes[1], figure.axes[4]:
@@ -112,6 +114,7 @@ def points(write):
     return write("\n".join(["x1,x2,x3,out", *lines]), "points.csv")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("circuit", "options", "expected"),
     [
@@ -150,6 +153,7 @@ def test_notices_are_dropped_only_in_their_own_thread_and_block(caplog):
     assert caplog.messages == ["from elsewhere", "a.json: 100%", "after"]
 
 
+@pytest.mark.slow
 def test_names_stay_text_and_no_setting_changes(tmp_path):
     circuit = Circuit("</title><script>$\\oops$")
     a, b = circuit.add_inputs("$x_1$", "d<0>")
@@ -165,6 +169,7 @@ def test_names_stay_text_and_no_setting_changes(tmp_path):
     assert any("$x_1$" in word for word in runs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("inputs", "options", "cell"),
     [

@@ -7,6 +7,8 @@ from matplotlib.text import Text
 
 from thetagate.training import retrain
 
+pytestmark = pytest.mark.slow
+
 
 def drawn(comparison):
     FigureCanvasAgg(figure := comparison.plot()).draw()

@@ -72,6 +72,7 @@ def near_the_edge(rng, kinds):
     return circuit
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kinds", [*([name] for name in ACTIVATIONS), list(ACTIVATIONS)], ids=str)
 def test_the_proof_is_sound(kinds):
     rng, proved, wrong = np.random.default_rng(len(kinds[0])), 0, 0
@@ -91,6 +92,7 @@ def test_the_proof_is_sound(kinds):
     assert wrong > 3 or kinds == ["step"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("backend", ["numpy", "numba"])
 def test_any_mixture_runs_on_real_inputs(backend):
     rng = np.random.default_rng(0)
@@ -106,6 +108,7 @@ def test_slopes_are_finite_differences(name):
     assert np.allclose(g.slope(g(z)), (g(z + 1e-6) - g(z - 1e-6)) / 2e-6, atol=1e-8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(
     "source",
@@ -129,6 +132,7 @@ def test_library_gates_keep_their_logic(source, kind):
     assert column(load("logic.blif")) == column(circuit)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_library_gates_are_proved_at_any_depth_and_width(kind):
     adder = Network(load("adder:700", activation=kind))
@@ -241,6 +245,7 @@ def own_and(style, *inputs):
     return neuron([20, 20], -20 if style else -30, *inputs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("inner, outer", list(itertools.product(STYLES, STYLES)), ids=str)
 def test_files_of_any_two_styles_work_together(write, inner, outer):
     write(file({"n": "~b", "y": own_and(inner, "a", "n")}, **inner), "inner.json")

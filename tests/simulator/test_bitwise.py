@@ -60,6 +60,7 @@ def random_gates(rng, inputs):
     return Network(circuit)
 
 
+@pytest.mark.slow
 def test_random_gates(simulate):
     for seed in range(60):
         network = random_gates(rng := random.Random(seed), rng.randint(1, 12))
@@ -67,6 +68,7 @@ def test_random_gates(simulate):
         assert np.array_equal(simulate(network, rows), network.z(rows, neurons=True) >= 0), seed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("repaid", [0.5, 10**9], ids=["partly compiled", "interpreted"])
 def test_any_stretch_of_counting_rows_with_the_inputs_in_any_order(monkeypatch, repaid):
     monkeypatch.setattr(bit_kernel, "_REPAID", repaid)
@@ -87,6 +89,7 @@ def test_any_stretch_of_counting_rows_with_the_inputs_in_any_order(monkeypatch, 
             assert np.array_equal(ours.packed(tiles), theirs.packed(tiles)), seed
 
 
+@pytest.mark.slow
 def test_broadcasting_gives_the_table_that_integers_do():
     for seed in range(40):
         network = random_gates(random.Random(seed), width := [16, 17, 20, 24][seed % 4])
@@ -95,6 +98,7 @@ def test_broadcasting_gives_the_table_that_integers_do():
         assert np.array_equal(broadcast.whole_table(network.ands, wanted), table), seed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "ones", "compiles"),
     [("comparator:13", 2**26, False), ("multiplier:12", None, True)],
@@ -111,6 +115,7 @@ print(np.bitwise_count(packed).sum(), "llvmlite" in sys.modules, "numba" in sys.
     assert printed.split() == [str(ones), str(compiles), "False"]
 
 
+@pytest.mark.slow
 def test_compiled_stages_are_freed_with_their_plan_even_from_a_cycle(monkeypatch):
     monkeypatch.setattr(bit_kernel, "_REPAID", 0)
     network = Network(load("adder:8"))
@@ -133,6 +138,7 @@ def test_a_network_with_compiled_stages_can_be_pickled(monkeypatch):
     assert pickle.loads(pickle.dumps(network)).truth_table() == table
 
 
+@pytest.mark.slow
 def test_any_proved_neuron(simulate):
     for seed in range(150):
         network = Network(near_gates(seed, most_inputs=12))
@@ -142,6 +148,7 @@ def test_any_proved_neuron(simulate):
         assert same[:, proved].all(), seed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("largest", [1, 7, 10**6])
 def test_wide_threshold_neurons(simulate, largest):
     weights = np.random.default_rng(0).integers(-largest, largest + 1, 301)
@@ -153,6 +160,7 @@ def test_wide_threshold_neurons(simulate, largest):
     assert np.array_equal(simulate(Network(circuit), rows)[:, 0], rows @ weights >= least)
 
 
+@pytest.mark.slow
 def test_a_table_of_24_inputs():
     table = Network(load("multiplier:12")).truth_table()
     rows = np.arange(2**24, dtype=np.uint32)
@@ -168,6 +176,7 @@ def test_a_table_of_28_inputs_and_the_limit():
         Network(load("adder:17")).truth_table()
 
 
+@pytest.mark.slow
 def test_logic_stands_in_only_where_it_is_proved(backend):
     rows = Rows(16)[:]
     strong, weak = (Network(load("multiplier:8").scaled(scale)) for scale in (1, 0.15))
@@ -182,6 +191,7 @@ def test_logic_stands_in_only_where_it_is_proved(backend):
     assert np.array_equal(strong.bits(real, backend=backend), strong.z(real) >= 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["csv", "text", "json", "latex"])
 def test_a_long_table_is_printed_right_on_every_row(cli, format):
     text = cli(f"table adder:9 --set b[3]=1 --format {format}")

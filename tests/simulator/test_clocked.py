@@ -74,6 +74,7 @@ def columns(circuit):
     ]
 
 
+@pytest.mark.slow
 def test_values_are_not_rounded_between_ticks(backend):
     for seed in range(40):
         circuit = machine(seed, [*ACTIVATIONS] if seed % 2 else ["sigmoid"])
@@ -98,6 +99,7 @@ def test_values_are_not_rounded_between_ticks(backend):
         )
 
 
+@pytest.mark.slow
 def test_proved_margins_hold_on_every_tick():
     proved = only_one_tick = 0
     for seed in range(400):
@@ -145,6 +147,7 @@ def test_errors_pass_down_a_long_chain_of_registers():
     assert network.proof_for_all_time.margins[network.output_signals[0]] == pytest.approx(10, 1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("activation", [None, "step", "tanh", "relu"])
 def test_a_serial_adder_adds(backend, activation):
     network, powers = Network(load("serial_adder", activation=activation)), 2 ** np.arange(41)
@@ -158,6 +161,7 @@ def test_a_serial_adder_adds(backend, activation):
     np.testing.assert_allclose(values, np.where(found, 1, -(activation == "tanh")), atol=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch", [1, 13, 513, 8200])
 def test_logic_stands_in_for_the_network(backend, batch):
     for seed in range(12):
@@ -260,6 +264,7 @@ def test_the_generators(width):
     assert shifter.timeline({"x": bits}, buses=True)["y"].tolist() == expected
 
 
+@pytest.mark.slow
 def test_machines_keep_to_their_logic_at_their_smallest_scale():
     for seed in range(60):
         strong = Network(circuit := machine(seed))
@@ -272,6 +277,7 @@ def test_machines_keep_to_their_logic_at_their_smallest_scale():
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_kernels_cut_wide_and_long_jobs_into_pieces(monkeypatch, dtype):
     rng, circuit = np.random.default_rng(0), Circuit()

@@ -17,9 +17,12 @@ CLOCKED += ["itc99/b01.bench", "aiger/toggle.aag", "yosys-aiger/toggle.aig"]
 CLOCKED += ["mcnc-blif/s27.blif", "mcnc-blif/s298.blif", "student-blif-zanhk/reg1.blif"]
 TICKS = 10_000
 
-pytestmark = pytest.mark.skipif(
-    not CORPUS.is_dir(), reason="THETAGATE_CORPUS does not name the corpus folder"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not CORPUS.is_dir(), reason="THETAGATE_CORPUS does not name the corpus folder"
+    ),
+]
 
 
 def ticked_by_abc(path, rows):

@@ -70,6 +70,7 @@ def test_numpy_against_plain_python(circuit):
     np.testing.assert_allclose(network.forward(row, True, "numpy"), expected, atol=1e-12)
 
 
+@pytest.mark.slow
 @given(circuits(), st.sampled_from([1, 7, 8, 64, 129, 333]), st.booleans())
 def test_kernel_against_numpy(circuit, count, neurons):
     network = Network(circuit)
@@ -100,6 +101,7 @@ def test_saturation_is_exact_and_silent(dtype, backend):
     assert outputs[:, 0].tolist() == [0, 0, 0.5, 1, 1]
 
 
+@pytest.mark.slow
 @given(circuits(), st.integers(0, 10**6), st.sampled_from([1, 7, 64, 129]), st.booleans())
 def test_the_kernel_runs_any_mixture(circuit, seed, count, neurons):
     network = Network(mixed(circuit, seed))
@@ -114,6 +116,7 @@ def test_the_kernel_runs_any_mixture(circuit, seed, count, neurons):
             assert near.all(axis=0).mean() >= share  # float32 may tip a step the other way
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [1, 300])  # of the inputs: large ones need the clamp
 @pytest.mark.parametrize("neurons", [False, True])
 def test_the_kernel_runs_neurons_in_its_own_order(size, neurons):
@@ -149,6 +152,7 @@ def in_kernel(wiring, wanted, rows, out, sums=False):
     return not helped
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("dtype", "error"), [(np.float32, 9e-7), (np.float64, 3e-15)])
 @pytest.mark.parametrize("g", [g for g in KINDS if 0 < g.steepness < np.inf], ids=str)
 def test_s_curves_are_as_near_as_the_proof_takes_them(g, dtype, error):
@@ -179,6 +183,7 @@ def test_whole_numbers_stay_exact(kind):
         assert set(outputs.ravel()) == {0, 1} and not np.signbit(outputs).any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tie", [0, 1])
 @pytest.mark.parametrize(
     "row", [[-2, 1, 1], [-0.8, 0.1, 0.7], [-0.3, 0.1, 0.2], [-0.9, *[0.1] * 9], [0, 0]]
@@ -200,6 +205,7 @@ def test_a_tie_on_levels_that_float32_lacks(tie, backend):
     assert network.forward(np.float32([[0.3]]), backend=backend) == tie
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("ramp", ["relu", "linear"])
 @pytest.mark.parametrize("last", ACTIVATIONS)
@@ -275,6 +281,7 @@ def test_bad_rows(rows, message, backend):
         Network(load("xnor")).forward(rows, backend=backend)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("dtype", "order"), [(np.uint8, "C"), (float, "C"), (float, "F")])
 def test_working_memory_does_not_grow_with_the_rows(dtype, order, backend):
     network = Network(load("parity:16"))
@@ -310,6 +317,7 @@ def test_a_copy_of_a_network_runs_on_its_own_arrays(copied):
     assert np.array_equal(twin.forward(rows, backend="numba"), expected)
 
 
+@pytest.mark.slow
 def test_the_kernel_does_without_numba():
     script = """
 import sys

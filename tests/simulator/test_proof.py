@@ -19,6 +19,7 @@ from thetagate.simulator.margins import margins, rounding
 seeds = st.integers(0, 2**32)
 
 
+@pytest.mark.slow
 @given(seeds, st.integers(0, 14), st.sampled_from(["real", "whole", "tenths", "thirds", "and"]))
 @settings(max_examples=300)
 def test_margins_are_lower_bounds(seed, width, kind):
@@ -45,6 +46,7 @@ def test_a_wide_neurons_margin_survives_scaling(scale):
     assert found.ravel() == pytest.approx([10 * scale] * 2, rel=1e-6)
 
 
+@pytest.mark.slow
 def test_the_proof_agrees_with_every_row_in_every_backend():
     proved = proved_single = 0
     for seed in range(400):
@@ -65,6 +67,7 @@ def test_the_proof_agrees_with_every_row_in_every_backend():
     assert 30 < proved_single < proved < 370  # all three outcomes are met often
 
 
+@pytest.mark.slow
 def test_every_holds_is_confirmed_by_plain_python():
     verdicts = []
     for seed in range(300):
@@ -143,6 +146,7 @@ def test_a_near_tie_runs_in_float64_on_bits_alone():
     assert network.z(np.float32([[1, 0.2]])).dtype == np.float32
 
 
+@pytest.mark.slow
 @given(seeds, st.sampled_from([(0, 1), (-1, 1), (-0.5, 2)]), st.sampled_from([1, 10, 1000]))
 def test_perceptrons_keep_their_logic(tmp_path_factory, seed, levels, denominator):
     rng = np.random.default_rng(seed)

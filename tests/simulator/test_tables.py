@@ -40,6 +40,7 @@ def test_formats(format, text):
     assert network("NOT").truth_table().render(format) == text
 
 
+@pytest.mark.slow
 def test_a_table_of_many_blocks():
     table, rows = network("parity:18").truth_table(), np.array(all_rows(18))
     expected = np.column_stack([rows, rows.sum(axis=1) % 2])
@@ -200,6 +201,7 @@ def test_npy_rows(write):
             read_rows(f"{name}.npy", inputs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", [(20, 9000), (9000, 20)])
 def test_real_numbers_keep_their_places_in_a_large_table(shape):
     rng = np.random.default_rng(0)

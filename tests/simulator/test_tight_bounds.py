@@ -178,6 +178,7 @@ def leads(neurons, given):
     return found, real, clean
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ticks", [1, 3])
 def test_no_z_comes_nearer_than_its_margin(ticks):
     proved = 0

@@ -67,6 +67,7 @@ def random_gates(seed, inputs, gates):
     return circuit
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "neurons"),
     [
@@ -98,12 +99,14 @@ def test_the_known_optima_are_met_and_shown_to_be_optima(source, neurons):
     assert (result.after.neurons, result.optimal, result.stopped) == (neurons, True, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["adder:20", "comparator:12", "parity:20", "majority:21"])
 def test_they_are_met_from_a_netlist_of_ands_too(source, write):
     save(load(source), "ands.aig")
     assert minimized("ands.aig").after.neurons == minimize(load(source)).after.neurons
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [4, 9])
 def test_a_multiplier_counts_its_columns(width):
     result = minimized(f"multiplier:{width}", **QUICK)
@@ -157,6 +160,7 @@ def test_registers_stay(write):
     assert (found.neuron_count, found.registers) == (2, circuit.registers)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("delay", [1, 3])
 def test_a_register_is_clean_enough_for_its_heaviest_reader(delay):
     circuit = Circuit("below")
@@ -203,6 +207,7 @@ def test_half_of_the_inputs_can_silence_any_neuron(width):
         assert set(bias + left @ weights >= 0) == {bias >= 0}
 
 
+@pytest.mark.slow
 def test_textbook_circuits_need_no_kernel():
     script = (
         "import sys; from thetagate.formats import load; from thetagate.synthesis import minimize\n"
@@ -218,6 +223,7 @@ def test_the_full_adder_has_the_textbook_weights():
     assert (carry, total) == (((1, 1, 1), -2, "step"), ((1, 1, 1, -2), -1, "step"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("to", ["sigmoid", "step", "tanh", "relu"])
 @pytest.mark.parametrize(
     "source", ["xnor", "adder:32", "multiplier:3", "y = a & ~a; z = ~a; w = a | ~a"]
@@ -237,6 +243,7 @@ def test_levels_and_other_activations_are_read(write, to):
     assert (result.after.neurons - result.helpers, result.circuit.input_levels) == (2, (-1, 1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_random_netlists_keep_their_function_and_their_bounds(seed):
     circuit = random_gates(seed, inputs=[6, 12, 24][seed % 3], gates=30)
@@ -249,6 +256,7 @@ def test_random_netlists_keep_their_function_and_their_bounds(seed):
     assert not (found.wiring.weights % 1).any()
 
 
+@pytest.mark.slow
 @needs_abc
 @pytest.mark.parametrize("seed", range(3))
 def test_abc_agrees_on_netlists_with_too_many_rows_to_try(seed, write):
@@ -279,6 +287,7 @@ def test_a_network_with_fewer_neurons_than_were_found_stays_as_it_is(write, capl
     assert not result.optimal
 
 
+@pytest.mark.slow
 def test_dont_cares_are_used_and_kept():
     result = minimized("F(A,B) = m(1,2) + d(3)")
     assert (result.after.neurons, result.optimal) == (1, True)
@@ -291,6 +300,7 @@ def test_dont_cares_are_used_and_kept():
     assert sizes[0] < sizes[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "bounds", "neurons", "optimal"),
     [
@@ -399,6 +409,7 @@ def test_time_may_run_out_while_a_large_network_is_copied(monkeypatch, turns, to
         assert list(result.circuit.neurons()) == list(circuit.neurons())
 
 
+@pytest.mark.slow
 def test_ctrl_c_gives_the_best_so_far_and_spares_an_earlier_file(cli, monkeypatch):
     def progress(share):
         if share > 0.3:

@@ -48,6 +48,7 @@ def test_a_sample_of_rows_does_not_stand_for_the_function():
 # The bounds
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "bound", "most"),
     [("AND:4", "fan_in", 2), ("parity:8:compact", "depth", 2), ("c.json", "max_weight", 1)],
@@ -92,6 +93,7 @@ def planted(seed, width, neurons, count, free, fan_in, max_weight):
     return "\n".join(lines)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("shape", "bounds", "effort", "seeds"),
     [

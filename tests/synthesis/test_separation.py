@@ -20,6 +20,7 @@ def by_highs(table, signs):
     return linprog(np.zeros(len(table)), rows, -np.ones(len(rows)), bounds=(None, None)).success
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("compiled", [False, True])
 def test_it_agrees_with_highs_and_its_rows_do_clash(monkeypatch, compiled):
     force_loops(monkeypatch, compiled)
@@ -65,10 +66,12 @@ def fewest(width, function):
     return max(1, result.after.neurons)
 
 
+@pytest.mark.slow
 def test_every_function_of_three_inputs_gets_its_minimum():
     assert Counter(fewest(3, function) for function in range(256)) == {1: 104, 2: 152}
 
 
+@pytest.mark.slow
 def test_every_kind_of_function_of_four_inputs_gets_its_minimum():
     found = Counter()
     for function, alike in classes(4).items():

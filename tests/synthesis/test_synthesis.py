@@ -30,6 +30,7 @@ def partial_tables(draw):
     return width, cells == 1, cells == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("width", "count"), list(enumerate([2, 4, 14, 104, 1882])))
 def test_the_count_of_threshold_functions(width, count):
     """OEIS A000609."""
@@ -44,6 +45,7 @@ def test_the_count_of_threshold_functions(width, count):
     assert found == count
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10**6), st.sampled_from([5, 9, 14]), st.floats(0, 0.9))
 def test_a_threshold_function_is_found_despite_dont_cares(seed, width, free):
     rng, rows = np.random.default_rng(seed), np.array(all_rows(width))

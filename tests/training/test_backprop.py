@@ -31,6 +31,7 @@ def test_one_step_of_matt_mazurs_example():
         gradient(wiring, outputs, rows, [[0, 1]], loss="hinge")
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(circuits(most_inputs=3, most_layers=3), st.sampled_from(["bce", "mse"]))
 def test_against_finite_differences(circuit, loss):

@@ -27,6 +27,7 @@ def first_table(text):
     return [dict(zip(names, line.partition("|")[2].split(), strict=True)) for line in lines]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("job", "caveat"), JOBS.items())
 def test_the_brief_report_is_short_and_agrees_with_the_json(cli, job, caveat):
     command = f"retrain {job} --runs 12 --epochs 300"
@@ -66,6 +67,7 @@ def test_the_headline_claims_only_the_rows_that_were_learned(options, learned):
     assert learned in " ".join(str(comparison).partition("\n\n")[0].split())
 
 
+@pytest.mark.slow
 def test_verbose_and_the_saved_report_have_the_details(cli):
     command = "retrain xnor --runs 30"
     brief, full = cli(command + " --report r.html"), cli(command + " --verbose")

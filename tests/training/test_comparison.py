@@ -70,6 +70,7 @@ def found_by_hand(circuit):
     return frozenset(functions)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["xnor", "half_adder", "multiplexer"])
 def test_the_census_against_plain_python(name):
     own = found_by_hand(load(name))
@@ -118,6 +119,7 @@ def test_the_kernel_gives_the_same_account(monkeypatch):
         assert account()[0][key] == plain[0][key]
 
 
+@pytest.mark.slow
 def test_the_report_says_what_the_typical_run_found():
     kinds = set()
     for seed in range(40):
@@ -251,6 +253,7 @@ def test_ctrl_c_still_reports_and_saves(interrupted):
     assert "runs/hidden-2_0.json" in files()
 
 
+@pytest.mark.slow
 def test_ctrl_c_replaces_no_file(cli, interrupted):
     options = "--save good.json -o report --report r.v1.svg --save-all runs"
     cli(f"retrain xnor --runs 9 --hidden 2 {options}")

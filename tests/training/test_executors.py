@@ -20,6 +20,8 @@ from thetagate.training.cluster import cluster
 from thetagate.training.kernels import epochs as kernel
 from thetagate.training.runs import Interrupted
 
+pytestmark = pytest.mark.slow
+
 
 def train(**options):
     options = {"wiring": "same", "runs": 600, "epochs": 400} | options

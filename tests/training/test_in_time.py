@@ -71,6 +71,7 @@ def test_gradient_against_finite_differences_of_the_simulator(kind, levels):
     assert np.count_nonzero(slopes) > len(own) / 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("count", "runs"), [(3, 1), (7, 9), (70, 2)])
 @pytest.mark.parametrize(("kind", "optimizer"), [("sigmoid", "gd"), ("tanh", "adam")])
 def test_kernel_against_the_definition(kind, optimizer, count, runs):
@@ -90,6 +91,7 @@ def test_batches_of_sequences_against_the_definition():
     assert ours.parameters[0] == pytest.approx(theirs, abs=1e-10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["tanh", "relu"])
 def test_hidden_layers_train_as_pytorchs_rnn(kind):
     torch = pytest.importorskip("torch")
@@ -161,6 +163,7 @@ def test_the_saved_run_is_clocked(adders, tmp_path):
     assert np.array_equal(network.simulate_bits(rows), added(rows))
 
 
+@pytest.mark.slow
 def test_reports(adders, tmp_path):
     result, record = adders.results[1], json.loads(json.dumps(adders.to_dict(), allow_nan=False))
     assert (record["ticks"], record["fresh"]) == (6, {"sequences": 64, "ticks": 60})
@@ -180,6 +183,7 @@ def test_reports(adders, tmp_path):
     assert f"{result.stayed_right} of 24" in [text.get_text() for text in ax.texts]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["toggle", "serial_adder", "sequence_detector", "counter:2"])
 def test_the_defaults_mostly_solve_and_stay_right(name):
     assert retrain(name, runs=20, hidden=8).results[0].stayed_right > 10

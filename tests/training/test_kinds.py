@@ -50,6 +50,7 @@ def worked(network, data, **options):
     return list(by_hand.steps(network, data, Settings(**EXACT | options)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("loss", ["mse", "matched"])
 @pytest.mark.parametrize("seed", range(3))
 def test_the_definition_against_finite_differences(seed, loss):
@@ -99,6 +100,7 @@ def test_steps_by_hand_against_pytorch(optimizer, momentum, batch):
     np.testing.assert_allclose(ours, torch.cat([weights, biases]).detach(), rtol=0, atol=1e-10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("loss", ["mse", "matched"])
 @pytest.mark.parametrize(
     ("rows", "batch", "runs", "optimizer"),
@@ -122,6 +124,7 @@ def test_the_kernel_takes_the_same_steps(rows, batch, runs, optimizer, loss):
     np.testing.assert_array_equal(ours.held_out_losses, ours.held_out_curves[:, -1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("loss", ["mse", "matched"])
 def test_bits_stand_for_each_signals_own_in_float32(loss):
     network, real = mixture(1), examples(20)
@@ -133,6 +136,7 @@ def test_bits_stand_for_each_signals_own_in_float32(loss):
     np.testing.assert_allclose(ours, expected, rtol=0, atol=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch", [None, 1, 6])
 def test_a_run_is_the_same_alone_or_in_company_and_held_out_rows_change_nothing(batch):
     network, data, held = mixture(2), examples(14), examples(7)

@@ -26,6 +26,7 @@ def kinds(circuit):
     return [neuron.activation.name for _, neuron, _ in circuit.neurons()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("optimizer", ["rprop", "gd", "adam"])
 @pytest.mark.parametrize("activation", ["relu", "tanh", "relu,linear", "tanh,tanh", "relu,relu"])
 def test_the_defaults_suit_each_activation(activation, optimizer):
@@ -35,6 +36,7 @@ def test_the_defaults_suit_each_activation(activation, optimizer):
     assert column(comparison.learned) == "0110100110010110"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "layers", "loss"),
     [
@@ -76,6 +78,7 @@ def test_a_last_layer_of_logits_is_trained_as_the_sigmoid_that_it_stands_for():
     assert comparison.hand_set_loss == pytest.approx(retrain("AND", runs=1).hand_set_loss)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("activation", ["tanh", "relu", "relu,tanh", "tanh,linear"])
 def test_the_census_and_the_line_up_on_other_levels(write, activation):
     comparison = retrain(write(STEPS), hidden=3, activation=activation, runs=60)
@@ -151,6 +154,7 @@ def test_mazurs_step_is_printed_in_full(cli, write):
     assert comparison.chosen.best.weights == pytest.approx(step["new_weights"], abs=1e-6)
 
 
+@pytest.mark.slow
 def test_a_trace_starts_from_the_first_runs_weights():
     options = {"hidden": 3, "activation": "relu,linear", "optimizer": "gd", "runs": 2}
     comparison = retrain("xor", epochs=5, trace=5, tolerance=0, **options)
@@ -158,6 +162,7 @@ def test_a_trace_starts_from_the_first_runs_weights():
     assert comparison.results[0].run(0).weights == pytest.approx(expected, abs=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rate", [3, 1e4])
 @pytest.mark.parametrize("activation", ["linear,linear,linear,linear", "relu"])
 def test_ramps_that_diverge_are_still_reported(activation, rate, tmp_path):

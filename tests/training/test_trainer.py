@@ -81,6 +81,7 @@ def with_pytorch(circuit, examples, epochs, optimizer="gd", momentum=0, loss="bc
     return torch.cat(parameters).detach().numpy(), [x.item() for x in [*losses, measure()]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("loss", ["bce", "mse"])
 @pytest.mark.parametrize(("optimizer", "momentum"), [("gd", 0.9), ("adam", 0.8), ("rprop", 0)])
 @pytest.mark.parametrize(("rows", "runs", "epochs"), [(5, 1, 1), (7, 6, 20), (70, 2, 20)])
@@ -92,6 +93,7 @@ def test_optimizers_agree_with_pytorch(rows, runs, epochs, optimizer, momentum, 
     np.testing.assert_allclose(ours.parameters, [expected] * runs, rtol=0, atol=1e-10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("loss", "momentum"), [("bce", 0), ("mse", 0.9)])
 def test_a_whole_run_and_its_curve_agree_with_pytorch(loss, momentum):
     circuit, rows = dense(2, 3, 1), np.array(all_rows(2))
@@ -103,6 +105,7 @@ def test_a_whole_run_and_its_curve_agree_with_pytorch(loss, momentum):
     np.testing.assert_allclose(ours.curves[0], np.take(losses, ours.curve_epochs), rtol=1e-10)
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(circuits(most_inputs=5, most_layers=4), st.integers(1, 40), st.sampled_from([1, 12]))
 def test_any_wiring_has_pytorchs_gradient(circuit, rows, runs):
@@ -114,6 +117,7 @@ def test_any_wiring_has_pytorchs_gradient(circuit, rows, runs):
         np.testing.assert_allclose(ours.curves, [losses] * runs, rtol=0, atol=error * 10)
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(circuits(most_inputs=5, most_layers=4), st.integers(1, 40), st.sampled_from(["bce", "mse"]))
 def test_any_wiring_takes_the_steps_of_the_plain_backpropagation(circuit, rows, loss):
@@ -128,6 +132,7 @@ def test_any_wiring_takes_the_steps_of_the_plain_backpropagation(circuit, rows, 
         np.testing.assert_allclose(ours.curves[-1, :3], losses, rtol=error, atol=error)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("register", [32, 64])
 @pytest.mark.parametrize(("dtype", "error"), [("float32", 1e-5), ("float64", 1e-12)])
 @pytest.mark.parametrize("rows", [2, 4, 7, 16, 17, 64, 150])
@@ -187,6 +192,7 @@ def epochs_to_solve(result, parameters):
     return 5000
 
 
+@pytest.mark.slow
 def test_gradient_descent_solves_xor_as_the_plain_backpropagation_does():
     options = {"hidden": [2], "runs": 2000, "init": "uniform", "init_scale": 0.5, "loss": "mse"}
     options |= {"optimizer": "gd", "rate": 0.5, "momentum": 0.9, "tolerance": 0.5}
@@ -205,6 +211,7 @@ def test_no_optimizer_solves_xor_without_a_hidden_layer(optimizer):
     assert result.each.losses.min() == pytest.approx(math.log(2), abs=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "share"), [("xnor", 0.7), ("half_adder", 0.7), ("full_adder", 0.3), ("parity:4", 0.25)]
 )
@@ -212,6 +219,7 @@ def test_the_defaults_often_find_a_circuit_on_its_own_wiring(name, share):
     assert retrain(name, wiring="same", runs=2000).results[0].solved >= share * 2000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 @pytest.mark.parametrize("optimizer", ["rprop", "gd", "adam"])
 @pytest.mark.parametrize("rows", [3, 13, 16, 29, 50])
@@ -278,6 +286,7 @@ def test_curve_epochs(last):
     assert (np.diff(epochs) > 0).all()
 
 
+@pytest.mark.slow
 def test_a_small_job_needs_no_numba_and_nothing_from_an_earlier_one(cli, tmp_path):
     script = "import sys; sys.modules['numba'] = None; from thetagate.cli import main; main()"
     command, env = [sys.executable, "-c", script, "retrain", "xnor"], os.environ.copy()

@@ -74,6 +74,7 @@ def test_the_doorkeeper(cli, write, epochs, loss, outputs):
     assert all(text in report for text in (loss, *(f"{value:.6f}" for value in outputs)))
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(circuits(most_inputs=3, most_layers=4), st.sampled_from(["bce", "mse"]))
 def test_gradient_against_finite_differences(circuit, kind):
@@ -104,6 +105,7 @@ def rprop(gradient, memory, step):
     return np.sign(memory["last"]) * memory["size"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rule", "momentum"), [(gd, 0.8), (adam, 0.8), (rprop, 0)])
 def test_optimizers_follow_their_definitions(write, rule, momentum):
     circuit, memory = load(write(DOORKEEPER)), {}

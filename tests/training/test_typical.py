@@ -28,6 +28,7 @@ def page_words(path):
     return re.sub('base64,[^"]*', "", page), [re.findall(">([^<]*)</text>", p) for p in pictures]
 
 
+@pytest.mark.slow
 def test_xnor_shows_and_saves_the_textbooks_circuit(cli):
     text = cli("retrain xnor --save l.json --report r.html --verbose")
     record = json.loads(cli("retrain xnor --format json"))
@@ -124,6 +125,7 @@ def test_kept_weights_stay_in_their_places():
     assert result.typical.weights == result.each.parameters[0].tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["xnor", "half_adder"])
 def test_labels_agree_with_explain(name):
     kinds = set()
@@ -159,6 +161,7 @@ def noisy_points():
     return np.c_[points, (points.prod(axis=1) > 0) ^ (rng.random(150) < 0.15)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("more", ["", "--holdout 0.2"])
 @pytest.mark.parametrize(
     "data",
