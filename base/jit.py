@@ -46,4 +46,4 @@ class _Kernel(CPUDispatcher):
 
 @cache
 def _announce() -> None:
-    notices.info("Compiling a kernel for this processor. This takes a few seconds, once.")
+    notices.info("Compiling a loop for this processor. This takes a few seconds, once.")

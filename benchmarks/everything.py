@@ -155,7 +155,7 @@ def of_command(line: str, first: bool = True) -> Cost:
     seconds = time.perf_counter() - start
     if "Traceback" in done.stderr:
         raise RuntimeError(f"{line}: {done.stderr}")
-    if "Compiling a kernel" in done.stderr and first:
+    if "Compiling a loop" in done.stderr and first:
         return of_command(line, first=False)
     return Cost(seconds, memory(done.stderr, "VmHWM"), REMARKS.get(done.returncode, ""))
 
