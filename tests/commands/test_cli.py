@@ -231,7 +231,7 @@ def test_expressions_are_not_paths_on_windows(write, monkeypatch, tmp_path, circ
 
 
 def test_a_small_job_imports_nothing_heavy():
-    heavy = "{'numba', 'matplotlib', 'lark', 'scipy', 'pygraphviz'} & set(sys.modules)"
+    heavy = "{'llvmlite', 'matplotlib', 'lark', 'scipy', 'pygraphviz'} & set(sys.modules)"
     output, _ = process("table", "xnor", after=f"print({heavy})").communicate()
     assert output.endswith(" 1   1 | 1\nset()\n")
 
@@ -240,13 +240,13 @@ def test_a_small_job_imports_nothing_heavy():
 def test_a_large_job_goes_to_the_kernel(write):
     command = ["table", "multiplier:32", "--sample", "20000", "--analog", "--outputs", "product[0]"]
     output, _ = process(
-        *command, "-o", "t.csv", after="print('numba' in sys.modules)"
+        *command, "-o", "t.csv", after="print('llvmlite' in sys.modules)"
     ).communicate()
     assert output == "True\n"
 
 
 @pytest.mark.slow
-def test_many_products_need_no_kernel(write):
+def test_many_products_do_not_wait_for_numba(write):
     rng = random.Random(0)
     pairs = [(rng.getrandbits(32), rng.getrandbits(32)) for _ in range(100_000)]
     write("a,b\n" + "".join(f"{a},{b}\n" for a, b in pairs), "pairs.csv")

@@ -73,6 +73,7 @@ def test_random_gates(simulate):
 def test_any_stretch_of_counting_rows_with_the_inputs_in_any_order(monkeypatch, repaid):
     monkeypatch.setattr(bit_kernel, "_REPAID", repaid)
     monkeypatch.setattr(bit_kernel, "_TASK_WORK", 2000)
+    monkeypatch.setattr(bit_kernel, "_THREAD_WORK", 0)
     monkeypatch.setattr(bit_code, "_LONGEST", 7)
     for seed in range(20):
         network = random_gates(rng := random.Random(seed), rng.choice([15, 19, 19, 90]))

@@ -212,7 +212,7 @@ def test_textbook_circuits_need_no_kernel():
     script = (
         "import sys; from thetagate.formats import load; from thetagate.synthesis import minimize\n"
         "for name in 'full_adder', 'parity:4', 'adder:8': assert minimize(load(name)).optimal\n"
-        "assert not {'numba', 'scipy'} & set(sys.modules)"
+        "assert not {'llvmlite', 'scipy'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
 
