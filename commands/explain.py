@@ -13,6 +13,7 @@ from .options import (
     output_options,
     outputs_option,
     reading_from,
+    sample_options,
     verbose_option,
 )
 from .printing import REPORTS, chosen_format, in_words, report
@@ -28,13 +29,8 @@ from .printing import REPORTS, chosen_format, in_words, report
     "--neuron", "neurons", multiple=True, metavar="NAME", help="Explain only this neuron."
 )
 @click.option("--rows", metavar="FILE", help="Try only the rows in this table or .npy file.")
-@click.option("--sample", type=click.IntRange(1), metavar="N", help="Try N random rows.")
-@click.option(
-    "--seed",
-    type=click.IntRange(0),
-    default=0,
-    metavar="S",
-    help="Another seed chooses another sample, and other untrained networks.",
+@sample_options(
+    "Try N random rows.", "Another seed chooses another sample, and other untrained networks."
 )
 @verbose_option
 @output_options(*REPORTS)

@@ -35,10 +35,21 @@ def output_options(*choices: str) -> Callable[[Any], Any]:
     return stacked(click.option("--format", type=choice, help=default), file_option)
 
 
+def sample_options(sample: str, seed: str) -> Callable[[Any], Any]:
+    """Each argument is that option's help."""
+    return stacked(
+        click.option("--sample", type=click.IntRange(1), metavar="N", help=sample),
+        click.option("--seed", type=click.IntRange(0), default=0, metavar="S", help=seed),
+    )
+
+
 _inputs = partial(click.option, "--inputs", metavar="A,B")
 _outputs = partial(click.option, "--outputs", multiple=True, metavar="A,B")
 
 file_option = click.option("-o", "--output", metavar="FILE", help="Write to a file.")
+set_option = click.option(
+    "--set", "fixed", multiple=True, metavar="NAME=VALUE", help="Hold an input or a bus at a value."
+)
 verbose_option = click.option("-v", "--verbose", is_flag=True, help="Print the details too.")
 outputs_option = _outputs(help="The output columns, if CIRCUIT is a table.")
 reading_options = stacked(

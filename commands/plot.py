@@ -10,7 +10,14 @@ from ..base import CircuitError
 from ..base.errors import option
 from ..composer import Circuit
 from ..formats.resolve import is_table_file
-from .options import assignments, check_writes, circuit_options, load_circuit, reading_from
+from .options import (
+    assignments,
+    check_writes,
+    circuit_options,
+    load_circuit,
+    reading_from,
+    set_option,
+)
 from .simulate import tick_values
 
 _KINDS = ["network", "surface", "surface3d", "hidden", "sigmoid", "activation", "timing", "states"]
@@ -33,9 +40,7 @@ _KINDS = ["network", "surface", "surface3d", "hidden", "sigmoid", "activation", 
 @click.option(
     "--axes", metavar="A,B", help="The two inputs to draw, for a surface or for --kind hidden."
 )
-@click.option(
-    "--set", "fixed", multiple=True, metavar="NAME=VALUE", help="Hold an input or a bus at a value."
-)
+@set_option
 @click.option(
     "--outputs",
     multiple=True,

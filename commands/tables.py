@@ -22,23 +22,16 @@ from .options import (
     column_options,
     load_circuit,
     reading_from,
+    sample_options,
+    set_option,
 )
 from .printing import chosen_format, progress_bar, write
 
 
 @click.command()
 @circuit_options
-@click.option(
-    "--set", "fixed", multiple=True, metavar="NAME=VALUE", help="Hold an input or a bus at a value."
-)
-@click.option("--sample", type=click.IntRange(1), metavar="N", help="Print only N random rows.")
-@click.option(
-    "--seed",
-    type=click.IntRange(0),
-    default=0,
-    metavar="S",
-    help="Another seed chooses another sample.",
-)
+@set_option
+@sample_options("Print only N random rows.", "Another seed chooses another sample.")
 @column_options
 def table(fixed: Sequence[str], sample: int | None, seed: int, **options: Any) -> None:
     """Print a truth table.
