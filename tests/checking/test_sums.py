@@ -47,7 +47,7 @@ def test_the_adders_that_are_found_add():
             assert (sums % 2 == values[total]).all()
             assert carry is None or (sums // 2 == values[carry]).all()
             sizes += [sum(bit > 1 for bit in bits)] * bool(carry)
-    assert min(sizes.count(2), sizes.count(3)) > 50
+    assert min(sizes.count(2), sizes.count(3)) > 100
 
 
 @pytest.mark.slow
