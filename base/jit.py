@@ -14,12 +14,18 @@ from .kernel_cache import Entry
 _SETTINGS: Any = vars(config)
 
 # Kernels allocate nothing, so they need no reference counts (_nrt), which are slow in loops.
-_OPTIONS = {"nopython": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS = {
+    "nopython": True,
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function when Python first calls it, and keep it on disk."""
-    return _Kernel(function, targetoptions=_OPTIONS | {"nogil": True})
+    return _Kernel(function, targetoptions=_OPTIONS)
 
 
 class _Kernel(CPUDispatcher):

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from llvmlite import ir
-
 from .tracing import Variable, register_bytes, repeat
-from .values import BUILDER, WORD, Array, Value, emit
+from .values import BUILDER, WORD, Array, Value, emit, intrinsic
 
 
 def count_while(condition: Callable[[Value], Value]) -> Iterator[Value]:
@@ -50,7 +48,4 @@ def has_lookup() -> bool:
 
 def lookup(table: int, a: Value, b: Value, c: Value) -> Value:
     """Apply a table to three vectors of 512 bits in one instruction, given `has_lookup`."""
-    module, name = BUILDER.get().module, "llvm.x86.avx512.pternlog.q.512"
-    if name not in module.globals:
-        ir.Function(module, ir.FunctionType(a.type, [a.type] * 3 + [WORD]), name)
-    return emit("call", module.globals[name], [a.code, b.code, c.code, WORD(table)])
+    return intrinsic("x86.avx512.pternlog.q.512", a.type, a, b, c, Value(WORD(table)))

@@ -162,17 +162,17 @@ def floats_of(x: Value) -> Value:
 
 def greatest(x: Value) -> Value:
     """Return the greatest of a vector's whole numbers."""
-    return _intrinsic(f"vector.reduce.smax.v{x.lanes}i{x.bits}", x.element, x)
+    return intrinsic(f"vector.reduce.smax.v{x.lanes}i{x.bits}", x.element, x)
 
 
 def call(name: str, *values: Value) -> Value:
     """Call one of LLVM's own functions, whose result is like its first argument."""
     like = values[0]
     lanes, kind = f"v{like.lanes}" if like.lanes else "", "f" if like.is_float else "i"
-    return _intrinsic(f"{name}.{lanes}{kind}{like.bits}", like.type, *values)
+    return intrinsic(f"{name}.{lanes}{kind}{like.bits}", like.type, *values)
 
 
-def _intrinsic(name: str, result: Any, *values: Value) -> Value:
+def intrinsic(name: str, result: Any, *values: Value) -> Value:
     module, name = BUILDER.get().module, f"llvm.{name}"
     if name not in module.globals:
         ir.Function(module, ir.FunctionType(result, [x.type for x in values]), name)
@@ -205,7 +205,7 @@ class Array:
         to_read_and_keep = [Value(WORD(k)) for k in (0, 3, 1)]
         for offset in range(0, size, 128):  # lines come in pairs
             line = emit("gep", start, [WHOLE(offset)])
-            _intrinsic("prefetch.p0", ir.VoidType(), line, *to_read_and_keep)
+            intrinsic("prefetch.p0", ir.VoidType(), line, *to_read_and_keep)
 
     def __getitem__(self, index: Any) -> Value:
         x = self.load(index, 0)

@@ -29,7 +29,6 @@ _SIDE_BY_SIDE = 2**15  # the most parameters, over the runs, so that they stay i
 class Form:
     """What is compiled into the kernel. It does not depend on the runs, and so nor do results."""
 
-    size: int  # of a float, in bytes
     lanes: int  # in a register
     width: int
     bundle: int  # neurons whose sums fit in the registers together
@@ -101,7 +100,7 @@ def _form(settings: Settings, rows: int, parameters: int) -> Form:
     width = lanes = register // size
     while width > 1 and (rows * width > _REGISTERS * lanes or parameters * width > _SIDE_BY_SIDE):
         width //= 2
-    return Form(size, lanes, width, register // 16, settings.optimizer, settings.loss != "mse")
+    return Form(lanes, width, register // 16, settings.optimizer, settings.loss != "mse")
 
 
 def _columns(parts: list[tuple[NDArray, ...]], spare: int, dtype: np.dtype) -> NDArray[np.floating]:
